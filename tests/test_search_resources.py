@@ -12,7 +12,7 @@ from knn_course._support import progress_bar
 from knn_course._support.metric import Metric
 from knn_course.distances import choose_metric
 from knn_course.search import Index
-from knn_course.search._fast import brute
+from knn_course.search._fast import slabs
 
 EUCLIDEAN = choose_metric("euclidean")
 
@@ -78,7 +78,7 @@ def test_working_memory_is_bounded(rows, queries, k, algorithm):
 
 def test_an_interrupt_drops_the_remaining_work_and_restores_the_threads(monkeypatch):
     index, queries = Index(noise(4000, 30), EUCLIDEAN), noise(100_000, 30)
-    before, searched, search = (threadpool_info(), threading.active_count()), [], brute.Slab.search
+    before, searched, search = (threadpool_info(), threading.active_count()), [], slabs.Slab.search
 
     def interrupting(self, block, best):
         searched.append(len(block))
@@ -86,7 +86,7 @@ def test_an_interrupt_drops_the_remaining_work_and_restores_the_threads(monkeypa
             signal.raise_signal(signal.SIGINT)
         return search(self, block, best)
 
-    monkeypatch.setattr(brute.Slab, "search", interrupting)
+    monkeypatch.setattr(slabs.Slab, "search", interrupting)
     with pytest.raises(KeyboardInterrupt):
         index.nearest(queries, 5)
     assert sum(searched) < len(queries) / 2

@@ -9,6 +9,7 @@ from functools import cache, partial
 from importlib import import_module
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial.distance import cdist
 from sklearn import metrics, model_selection, neighbors, preprocessing
 from threadpoolctl import threadpool_info
@@ -137,6 +138,20 @@ def embeddings():
     return prediction(X[is_training], intents, X[~is_training], metric="cosine")
 
 
+def pictures(rows, queries):
+    """The bundled digits, enlarged to 28 x 28 pixels, each time turned, stretched and moved."""
+    random, (X, y) = np.random.default_rng(0), features_and_labels(kc.load_digits())
+    # The queries come from digits that no row comes from.
+    picks = np.r_[random.integers(1500, size=rows), random.integers(1500, len(X), size=queries)]
+    table = np.empty((len(picks), 28, 28))
+    for square, digit in zip(table, X.to_numpy(float).reshape(-1, 8, 8)[picks], strict=True):
+        matrix = (np.eye(2) + random.normal(0, 0.15, (2, 2))) / 2.5
+        offset = 3.5 - matrix @ random.normal(13.5, 1.5, 2)
+        ndimage.affine_transform(digit, matrix, offset, output=square, order=1)
+    table = table.reshape(len(picks), -1)
+    return prediction(table[:rows], y.to_numpy()[picks[:rows]], table[rows:], faiss=True)
+
+
 def grid(rows, side, k):
     random = np.random.default_rng(0)
     axis = np.linspace(-3, 3, side)
@@ -261,6 +276,7 @@ WORKLOADS = [
     shape("Wide Euclidean", 50_000, 32, 5000, faiss=True),
     shape("Wide Euclidean", 50_000, 128, 5000, faiss=True),
     shape("Wide Euclidean", 60_000, 784, 2000, faiss=True),
+    Workload("Wide pictures, 60,000 x 784, 2,000 queries", partial(pictures, 60_000, 2000)),
     shape("Very wide Euclidean", 4000, 1800, 1000),
     shape("Very wide Euclidean", 3000, 2500, 700),
     shape("Single", 60_000, 8, 1),

@@ -14,7 +14,7 @@ from ..._support.types import MetricChoice, TableLike
 from ...distances import choose_metric
 from . import threads
 from .ranking import measure_pairs
-from .repeats import as_codes, sample
+from .repeats import as_codes, middle
 from .tiles import measure_all
 
 SCIPY_NAMES = {1: "cityblock", np.inf: "chebyshev"}
@@ -90,8 +90,7 @@ class _Products:
 
     def __init__(self, a: np.ndarray, b: np.ndarray, metric: Metric) -> None:
         self.a, self.b, self.metric = a, b, metric
-        seen = sample(b, 31)
-        centre = np.sort(seen, axis=0)[len(seen) // 2]  # Whole numbers stay whole, and so exact.
+        centre = middle(b)
         with np.errstate(all="ignore"):
             left, right = a - centre, b - centre
             squares = [np.sum(each**2, axis=1) for each in (left, right)]

@@ -48,10 +48,10 @@ class Best:
         """A row farther away than this cannot be among the query's k nearest."""
         return self.distances[:, -1]
 
-    def __getitem__(self, which: slice) -> "Best":
+    def __getitem__(self, which: slice | np.ndarray) -> "Best":
         return Best(self.distances[which], self.positions[which])
 
-    def __setitem__(self, which: slice, other: "Best") -> None:
+    def __setitem__(self, which: slice | np.ndarray, other: "Best") -> None:
         self.distances[which], self.positions[which] = other.distances, other.positions
 
     def copy(self) -> "Best":

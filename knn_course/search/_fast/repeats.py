@@ -17,6 +17,12 @@ def sample(rows: np.ndarray, most: int = SAMPLE) -> np.ndarray:
     return rows[:: max(1, len(rows) // size) | 1]
 
 
+def middle(rows: np.ndarray) -> np.ndarray:
+    """Roughly each column's median. It is one of the values, so whole numbers stay whole."""
+    seen = sample(rows, 31)
+    return np.sort(seen, axis=0)[len(seen) // 2]
+
+
 def as_codes(*tables: np.ndarray) -> list[np.ndarray]:
     """The tables with a whole number for each value, equal where the values are equal."""
     codes: dict[Any, int] = defaultdict(count().__next__)

@@ -6,12 +6,12 @@ It gives None where it cannot promise that. docs/speed.md has the proofs.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._support.blocks import CELLS, slices
-from .repeats import sample
+from .repeats import middle, sample
 
 
 class Scores(NamedTuple):
@@ -20,20 +20,23 @@ class Scores(NamedTuple):
     slack: np.ndarray | int = 0  # a guess at how far a row's limit lies above its score
 
 
-class Screen(Protocol):
-    def score(self, queries: np.ndarray) -> Scores | None: ...
+class Screen:
+    share = 1 / 16  # of the rows: if more get by, the next screen is quicker than measuring them
+
+    def score(self, queries: np.ndarray) -> Scores | None:
+        raise NotImplementedError
 
 
-class Products:
+class Products(Screen):
     """Euclidean: |a - b|² = |a|² + |b|² - 2 a·b, so one matrix product scores every pair."""
 
     def __init__(self, rows: np.ndarray, precision: type) -> None:
         self.precision, self.limits = precision, np.finfo(precision)
+        self.share = 1 / 128 if precision is np.float32 else self.share
         terms = rows.shape[1] + 4
         self.error = 2 * terms * float(self.limits.eps)  # as a share of |a|² + |b|²
         self.underflow = 8 * terms * float(self.limits.tiny)
-        seen = sample(rows, 31)
-        self.centre = np.sort(seen, axis=0)[len(seen) // 2]  # An offset would swamp the digits.
+        self.centre = middle(rows)  # An offset would swamp the digits.
         self.rows, squares = self._centred(rows)
         self.rows[:, -1] = squares * (1 - self.error)
         self.small = sample(squares[:, None], 31).min()
@@ -61,7 +64,45 @@ class Products:
         )
 
 
-class Levels:
+class Shadows(Screen):
+    """Euclidean, along a few perpendicular directions. No shadow is longer than what casts it."""
+
+    share = 1 / 128
+
+    def __init__(self, rows: np.ndarray, directions: np.ndarray) -> None:
+        self.directions, self.centre = directions, middle(rows)
+        self.error = 2**-22 * (len(directions) + 4) * np.sqrt(directions.shape[1])
+        parts = slices(len(rows), 4 * CELLS // rows.shape[1])
+        shadows = np.vstack([self._centred(rows[part]) @ directions for part in parts])
+        self.products = Products(shadows, np.float32)
+
+    def _centred(self, rows: np.ndarray) -> np.ndarray:
+        return np.subtract(rows, self.centre, out=np.empty(rows.shape, np.float32))
+
+    def score(self, queries: np.ndarray) -> Scores | None:
+        centred = self._centred(queries)
+        if (scored := self.products.score(centred @ self.directions)) is None:
+            return None
+        margin = 2 * self.error * np.sqrt(np.einsum("ij,ij->i", centred, centred)) + 1e-18
+        return scored._replace(limit=lambda radius: scored.limit(radius * (1 + self.error) + margin))
+
+
+def leading_directions(rows: np.ndarray, queries: int) -> np.ndarray | None:
+    """A few that hold most of the rows' spread, if there are such and finding them will pay."""
+    count = min(rows.shape[1] // 3, 128)
+    if count < 32 or queries < 4 * count or len(rows) < 100 * count:
+        return None
+    seen = rows[:: len(rows) // (12 * count)] - middle(rows)
+    seen = np.nan_to_num((seen / np.abs(seen).max()).astype(np.float32))
+    unseen, learnt = seen[:count], seen[count:]
+    directions = learnt[:count].T
+    for _ in range(2):  # Each round favours the directions in which the rows spread most.
+        directions = np.linalg.qr((learnt.T @ (learnt @ directions)).astype(float))[0]
+        directions = directions.astype(np.float32)
+    return directions if np.sum((unseen @ directions) ** 2) > 0.6 * np.sum(unseen**2) else None
+
+
+class Levels(Screen):
     """Manhattan and Chebyshev, on coordinates rounded to a byte each."""
 
     def __init__(self, rows: np.ndarray, p: float) -> None:
@@ -95,7 +136,7 @@ class Levels:
         )
 
 
-class Mismatches:
+class Mismatches(Screen):
     """Hamming: the exact number of columns that differ."""
 
     def __init__(self, rows: np.ndarray) -> None:
@@ -116,7 +157,7 @@ class Mismatches:
         return Scores(scores, lambda radius: _floor(radius * len(columns), scores))
 
 
-class Direct:
+class Direct(Screen):
     """SciPy's distances. They keep their accuracy however far apart the clusters lie."""
 
     NAMES = {1.0: "cityblock", 2.0: "sqeuclidean", np.inf: "chebyshev"}

@@ -46,7 +46,7 @@ class Sieve:
                 if np.count_nonzero(chosen) <= most
                 else None
             )
-        askers, groups = np.divmod(np.flatnonzero(is_open), self.groups)
+        groups, askers = np.divmod(np.flatnonzero(is_open.T), len(scores))
         down, across = (stride // scores.itemsize for stride in scores.strides)
         places = (askers * down + groups * across) + self.members[:, None] * across
         values = scores.ravel("K").take(places, mode="clip")
@@ -54,7 +54,8 @@ class Sieve:
         if above is not None:
             chosen &= values > above.take(askers)
         chosen[-1] &= groups + self.members[-1] < rows
-        which, member = np.divmod(np.flatnonzero(chosen.T), len(self.members))
+        member, which = np.divmod(np.flatnonzero(chosen), len(askers))
         if len(which) > most:
             return None
-        return askers.take(which), groups.take(which) + self.members.take(member)
+        found = np.sort((askers << 32 | groups).take(which) + self.members.take(member))
+        return found >> 32, found & 2**32 - 1

@@ -40,11 +40,11 @@ def shares(total: int, most: int, workers: int) -> list[slice]:
 @contextmanager
 def mapping(workers: int) -> Iterator[Callable[..., Iterator[Any]]]:
     """A `map` on so many threads. An error or an interrupt drops the work not yet begun."""
-    # BLAS's own threads would only compete with ours, and are slow to wake for small products.
-    with _cores, _blas().limit(limits=1):
-        if workers == 1:
-            yield map
-            return
+    blas = _blas()
+    if workers == 1:
+        yield map
+        return
+    with _cores, blas.limit(limits=1):  # BLAS's own threads would only compete with ours.
         pool = ThreadPoolExecutor(workers)
         try:
             yield pool.map
