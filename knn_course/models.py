@@ -12,7 +12,7 @@ from ._support.explanation import Explanation
 from ._support.types import ColumnLike, MetricChoice, Predictions, RowLike, TableLike, WeightsChoice
 from .distances import choose_metric
 from .scaling import SCALERS
-from .search import Index, plain
+from .search import Index, copy_rows, plain
 
 Neighbors = tuple[np.ndarray, np.ndarray]  # distances and positions, with a line for each query
 
@@ -80,7 +80,7 @@ class NeighborModel(Estimator):
         """Remember the training rows X, on their scale, and their targets y."""
         targets.check_shape(y)
         table, metric = inputs.as_table(X), choose_metric(self.metric, self.p)
-        rows = metric.read(table, copy=True)  # Later edits to X must not change the model.
+        rows = copy_rows(table, metric)  # Later edits to X must not change the model.
         column = inputs.as_column(y, "y")
         inputs.check_paired(X, y, ("X", "y"))
         inputs.check_k(self.k, len(rows))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from knn_course.distances import choose_metric
 from knn_course.search import ALGORITHMS, Index, plain
-from knn_course.search._fast import brute, choice, kd_tree
+from knn_course.search._fast import brute, choice, kd_tree, screens
 from knn_course.search._fast.matrix import distance_matrix
 
 EUCLIDEAN, HAMMING, COSINE = (choose_metric(name) for name in ("euclidean", "hamming", "cosine"))
@@ -100,6 +100,7 @@ def test_any_shape_and_any_slab_size(kind, metric, rows, width, queries, k, pair
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(brute, "PAIRS", pairs)
         patch.setattr(brute, "THREADED_WORK", pairs)
+        patch.setattr(brute, "SORTED_SLAB", pairs // 40)
         patch.setattr(kd_tree, "CACHED_ROWS", pairs // 16)
         assert_exact(*make(kind, metric, rows, width, queries, seed), metric, min(k, rows))
 
@@ -108,6 +109,46 @@ def test_any_shape_and_any_slab_size(kind, metric, rows, width, queries, k, pair
 def test_sums_over_many_columns_do_not_overflow(metric):
     rows, queries = (np.sign(part) for part in make("noise", metric, 100, 2200, 10))
     assert_exact(rows, queries, metric, 3, ["brute"])
+
+
+@pytest.mark.parametrize("metric", METRICS[:7], ids=name_of)
+@pytest.mark.parametrize("kind", DATA)
+def test_a_sweep_along_any_column_loses_no_neighbor(kind, metric, monkeypatch):
+    monkeypatch.setattr(brute, "THREADED_WORK", 0)
+    monkeypatch.setattr(brute, "SORTED_SLAB", 60)
+    monkeypatch.setattr(brute, "_telling_column", lambda *_: 0)
+    assert_exact(*make(kind, metric, 400, 2, 40), metric, 6, ["brute"])
+
+
+@pytest.mark.parametrize("metric", [EUCLIDEAN, COSINE], ids=name_of)
+@pytest.mark.parametrize("kind", DATA)
+def test_shadows_in_any_directions_lose_no_neighbor(kind, metric, monkeypatch):
+    # With as many directions as columns the bound is tight, so only its margin keeps the ties.
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(6, 6)))[0].astype(np.float32)
+    monkeypatch.setattr(screens.Shadows, "share", 1)
+    for count in 4, 6:
+        monkeypatch.setattr(screens, "leading_directions", lambda *_, n=count: turn[:, :n])
+        assert_exact(*make(kind, metric, 900, 6, 40), metric, 6, ["brute"])
+
+
+def test_shadows_allow_for_the_rounding_of_rows_that_are_long_in_other_directions(monkeypatch):
+    random = np.random.default_rng(0)
+    turn = np.linalg.qr(random.normal(size=(6, 6)))[0]
+    sides = random.choice([-1, 1], (940, 1))
+    table = random.normal(0, 0.1, (940, 6)) + sides * [5, 0, 0, 0, 1e6, 1e6]
+    monkeypatch.setattr(screens.Shadows, "share", 1)
+    monkeypatch.setattr(screens, "leading_directions", lambda *_: turn[:, :4].astype(np.float32))
+    assert_exact((table @ turn.T)[:900], (table @ turn.T)[900:], EUCLIDEAN, 6, ["brute"])
+
+
+def test_leading_directions_are_used_only_where_they_hold_the_spread():
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(3400, 96))
+    flat = noise[:, :10] @ random.normal(size=(10, 96)) + noise / 10
+    assert screens.leading_directions(noise, 200) is None
+    directions = screens.leading_directions(flat, 200)
+    np.testing.assert_allclose(directions.T @ directions, np.eye(32), atol=1e-6)
+    assert_exact(flat[:3250], flat[3250:], EUCLIDEAN, 5, ["brute"])
 
 
 @pytest.mark.parametrize("width", [1500, 9000])

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
+import knn_course as kc
 from knn_course._support import progress_bar
 from knn_course._support.metric import Metric
 from knn_course.distances import choose_metric
@@ -51,6 +52,29 @@ def test_screens_leave_few_pairs_to_measure(name, change, measured):
     table = change(noise(6050, 16))
     Index(table[50:], choose_metric(name), "brute").nearest(table[:50], 5)
     assert 0 < sum(measured) < 50 * 6000 / 10
+
+
+@pytest.mark.parametrize("rows", [30_000, 120_000])
+def test_a_large_table_is_copied_whole_and_checked_to_its_last_row(rows):
+    X = noise(rows, 40)
+    kept = kc.KNNRegressor().fit(X, X[:, 0]).index_.rows
+    assert np.array_equal(kept, X) and not np.shares_memory(kept, X)
+    X[-1, -1] = np.nan
+    with pytest.raises(ValueError, match=f"Column 39 .* missing .* row {rows - 1}"):
+        kc.KNNRegressor().fit(X, X[:, 0])
+
+
+def test_rows_in_far_clusters_are_not_even_screened(monkeypatch):
+    table = noise(21_000, 24) + 1e6 * (np.arange(21_000) % 20)[:, None]
+    pairs, search = [], slabs.Slab.search
+
+    def counting(self, block, best):
+        pairs.append(len(block) * len(self.rows))
+        return search(self, block, best)
+
+    monkeypatch.setattr(slabs.Slab, "search", counting)
+    Index(table[1000:], EUCLIDEAN).nearest(table[:1000], 5)
+    assert 0 < sum(pairs) < 1000 * 20_000 / 4
 
 
 @pytest.mark.parametrize(

@@ -169,7 +169,7 @@ def as_column(values: Any, name: str) -> np.ndarray:
 def as_numbers(values: Any, name: str, advice: str = "") -> np.ndarray:
     """One finite float for each row. An array of floats is returned as it is, not copied."""
     column = _as_array(values, name)
-    if column.ndim == 1 and column.size and column.dtype.kind in "biuf" and _is_ordinary(column):
+    if column.ndim == 1 and column.size and column.dtype.kind in "biuf" and is_ordinary(column):
         return column.astype(float, copy=False)
     column = as_column(values, name)
     if column.dtype.kind == "c":
@@ -287,7 +287,8 @@ def is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def _is_ordinary(numbers: np.ndarray) -> bool:
+def is_ordinary(numbers: np.ndarray) -> bool:
+    """Whether all are finite, and small enough to be held exactly if they are whole."""
     return float(numbers.min()) > -EXACT_INTEGERS and float(numbers.max()) < EXACT_INTEGERS
 
 

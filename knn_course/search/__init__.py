@@ -4,8 +4,8 @@ Read plain.py first, then the two trees. `_fast` reaches the same neighbors with
 """
 
 from ._fast.choice import ALGORITHMS
-from ._fast.index import Index
+from ._fast.index import Index, copy_rows
 from ._fast.matrix import pairwise_distances
 from .ball_tree import BallTree
 
-__all__ = ["ALGORITHMS", "BallTree", "Index", "pairwise_distances"]
+__all__ = ["ALGORITHMS", "BallTree", "Index", "copy_rows", "pairwise_distances"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -14,9 +14,9 @@ from .ranking import Best
 from .repeats import as_codes, sample
 from .slabs import FEW_QUERIES, Slab, reach, screens_for
 
-PAIRS = 2**22  # scored at one time, by all workers together
+PAIRS = 2**23  # scored at one time, by all workers together
 SLAB_CELLS = 2**24  # numbers in the rows that are made ready for screening at one time
-THREADED_WORK = 2**30  # pairs times columns. In less, threads would mostly wait for each other.
+THREADED_WORK = 2**32  # columns of pairs in a product. In less, threads mostly wait for each other.
 SORTED_SLAB = 2048  # rows
 
 Visit = tuple[slice | np.ndarray, np.ndarray]  # some rows, and the queries that must meet them
@@ -36,25 +36,30 @@ def search(
         queries, rows = as_codes(queries, rows)
 
     width = rows.shape[1]
-    cost, block_queries = _pace(metric, is_few)
-    is_large = cost * len(queries) * len(rows) * (width + 32) >= THREADED_WORK
-    workers = threads.worker_count() if is_large else 1
-    pairs = min(PAIRS // workers, 2**33 // cost // width)
-    slab_rows = max(pairs // min(len(queries), block_queries), 64 * best.k)
-    slab_rows = min(slab_rows, SLAB_CELLS // max(2, workers) // width, PAIRS // 16)
-    visits: Iterator[Visit] = ((one, np.arange(len(queries))) for one in slices(len(rows), slab_rows))
-    if is_large and not is_few and (column := _telling_column(metric, queries, rows)) is not None:
+    cost = _cost(metric, is_few)
+    work = len(queries) * (cost * len(rows) * (width + 32) + 2**14 * best.k)
+    column = _telling_column(metric, queries, rows) if 8 * work >= THREADED_WORK else None
+    # Matrix products have threads of their own, which suit short steps better than ours.
+    is_long = work >= THREADED_WORK and (column is None or cost > 1)
+    workers = threads.worker_count() if is_long else 1
+    pairs = min(PAIRS // max(2, workers), 2**35 // cost // width)
+    slab_rows = max(pairs // min(len(queries), 512 if cost == 1 else 128), 64 * best.k)
+    slab_rows = min(slab_rows, SLAB_CELLS // max(2, workers) // width, PAIRS // 32)
+    visits: Iterator[Visit] = zip(slices(len(rows), slab_rows), repeat(np.arange(len(queries))))
+    if column is not None:
         visits = _sweep(metric, queries, rows, column, min(slab_rows, SORTED_SLAB), best)
 
     def search_block(slab: Slab, which: np.ndarray) -> float:
         best[which] = slab.search(queries[_as_run(which)], best[which])
         return len(which) * len(slab.rows) / len(rows)
 
+    def search_alone(visit: Visit) -> Best:
+        return make_slab(visit[0]).search(queries, Best.empty(len(queries), best.k))
+
     with threads.mapping(workers) as run:
         make_slab = partial(Slab, metric, rows, best.k, screens_for(metric, rows, len(queries)))
         if is_few:  # They cannot be shared out, so the rows are.
-            nothing = best.copy()
-            for found in run(lambda one: make_slab(one[0]).search(queries, nothing.copy()), visits):
+            for found in run(search_alone, visits):
                 best.add(slice(None), found.distances, found.positions)
         while group := list(islice(visits, workers)):
             slabs = list(run(make_slab, [part for part, _ in group]))
@@ -67,7 +72,7 @@ def search(
 
 def _telling_column(metric: Metric, queries: np.ndarray, rows: np.ndarray) -> int | None:
     """A column whose gaps alone put most rows out of a query's reach, to judge by a sample."""
-    if metric.kind != "minkowski" or len(rows) < SORTED_SLAB:
+    if metric.kind != "minkowski" or len(rows) < SORTED_SLAB or len(queries) < FEW_QUERIES:
         return None
     asked, seen = sample(queries, 16), sample(rows, 128)
     second = np.sort(tiles.measure_all(metric, asked, seen))[:, 1]  # The first may be itself.
@@ -96,8 +101,8 @@ def _as_run(positions: np.ndarray) -> slice | np.ndarray:
     return slice(first, last + 1) if last - first < len(positions) else positions
 
 
-def _pace(metric: Metric, is_few: bool) -> tuple[int, int]:
-    """What a pair costs beside one in a matrix product, and the queries that suit a block."""
-    if metric.kind == "hamming" or metric.p in (1, np.inf):
-        return 128 if is_few else 32, 128
-    return (1, 512) if metric.p == 2 and not is_few else (128, 128)
+def _cost(metric: Metric, is_few: bool) -> int:
+    """Roughly what screening a pair costs, beside a pair in a matrix product."""
+    if metric.kind == "hamming" or metric.p in (1, np.inf) or (metric.p == 2 and is_few):
+        return 128
+    return 1 if metric.p == 2 else 512

@@ -4,19 +4,37 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..._support.blocks import slices
-from ..._support.inputs import check_choice, checked_neighbors
+from ..._support.blocks import CELLS, slices
+from ..._support.inputs import Table, check_choice, checked_neighbors, is_ordinary
 from ..._support.metric import Metric
 from ..._support.progress_bar import Progress
 from ..ball_tree import BallTree
 from ..tree_rules import check_tree
-from . import brute, tiles
+from . import brute, threads, tiles
 from .choice import ALGORITHMS, few_queries, is_small, suits_kd_tree
 from .kd_tree import KDTree
 from .ranking import Best
 
 BATCH_NEIGHBORS = 2**20  # Memory does not grow with the number of queries.
 BATCH_VOTES = 2**21
+
+
+def copy_rows(table: Table, metric: Metric) -> np.ndarray:
+    """A table's rows, shared with nobody."""
+    if len(table) * table.width < 16 * CELLS or not table.is_numeric:
+        return metric.read(table, copy=True)
+    given, rows = np.asarray(table.data), np.empty(table.data.shape)
+
+    def copy(block: slice) -> bool:
+        rows[block] = given[block]
+        return is_ordinary(rows[block])  # while it is still in the cache
+
+    workers = threads.worker_count() if rows.size > 64 * CELLS else 1
+    with threads.mapping(workers) as run:
+        is_fine = all(
+            run(copy, slices(len(rows), (8 if workers > 1 else 1) * CELLS // table.width))
+        )
+    return rows if is_fine else metric.read(table, copy=True)
 
 
 class Index:

@@ -36,7 +36,7 @@ class Products(Screen):
         terms = rows.shape[1] + 4
         self.error = 2 * terms * float(self.limits.eps)  # as a share of |a|² + |b|²
         self.underflow = 8 * terms * float(self.limits.tiny)
-        self.centre = middle(rows)  # An offset would swamp the digits.
+        self.centre = _offset(rows)
         self.rows, squares = self._centred(rows)
         self.rows[:, -1] = squares * (1 - self.error)
         self.small = sample(squares[:, None], 31).min()
@@ -44,8 +44,8 @@ class Products(Screen):
 
     def _centred(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         padded = np.empty((len(rows), rows.shape[1] + 1), self.precision)
-        centred = np.subtract(rows, self.centre, out=padded[:, :-1], casting="same_kind")
-        return padded, np.einsum("ij,ij->i", centred, centred).astype(float)
+        centred = _less(rows, self.centre, padded[:, :-1])
+        return padded, np.vecdot(centred, centred).astype(float)
 
     def _fit(self, squares: np.ndarray) -> bool:
         return bool(squares.max() < float(self.limits.max) / 8)
@@ -70,21 +70,22 @@ class Shadows(Screen):
     share = 1 / 128
 
     def __init__(self, rows: np.ndarray, directions: np.ndarray) -> None:
-        self.directions, self.centre = directions, middle(rows)
+        self.directions, self.centre = directions, _offset(rows)
         self.error = 2**-22 * (len(directions) + 4) * np.sqrt(directions.shape[1])
         parts = slices(len(rows), 4 * CELLS // rows.shape[1])
         shadows = np.vstack([self._centred(rows[part]) @ directions for part in parts])
         self.products = Products(shadows, np.float32)
 
     def _centred(self, rows: np.ndarray) -> np.ndarray:
-        return np.subtract(rows, self.centre, out=np.empty(rows.shape, np.float32))
+        return _less(rows, self.centre, np.empty(rows.shape, np.float32))
 
     def score(self, queries: np.ndarray) -> Scores | None:
         centred = self._centred(queries)
         if (scored := self.products.score(centred @ self.directions)) is None:
             return None
-        margin = 2 * self.error * np.sqrt(np.einsum("ij,ij->i", centred, centred)) + 1e-18
-        return scored._replace(limit=lambda radius: scored.limit(radius * (1 + self.error) + margin))
+        margin = 2 * self.error * np.sqrt(np.vecdot(centred, centred)) + 1e-18
+        stretch = 1 + self.error
+        return Scores(scored.values, lambda radius: scored.limit(radius * stretch + margin))
 
 
 def leading_directions(rows: np.ndarray, queries: int) -> np.ndarray | None:
@@ -95,11 +96,10 @@ def leading_directions(rows: np.ndarray, queries: int) -> np.ndarray | None:
     seen = rows[:: len(rows) // (12 * count)] - middle(rows)
     seen = np.nan_to_num((seen / np.abs(seen).max()).astype(np.float32))
     unseen, learnt = seen[:count], seen[count:]
-    directions = learnt[:count].T
-    for _ in range(2):  # Each round favours the directions in which the rows spread most.
-        directions = np.linalg.qr((learnt.T @ (learnt @ directions)).astype(float))[0]
-        directions = directions.astype(np.float32)
-    return directions if np.sum((unseen @ directions) ** 2) > 0.6 * np.sum(unseen**2) else None
+    # Multiplying by the rows favours the directions in which they spread most.
+    favoured = learnt.T @ (learnt @ learnt[:count].T)
+    directions = np.linalg.qr(favoured.astype(float))[0].astype(np.float32)
+    return directions if np.sum((unseen @ directions) ** 2) > 0.85 * np.sum(unseen**2) else None
 
 
 class Levels(Screen):
@@ -173,6 +173,20 @@ class Direct(Screen):
         return Scores(
             scores, lambda radius: radius**power * (1 + 1e-15 * queries.shape[1]) + 1e-300
         )
+
+
+def _offset(rows: np.ndarray) -> np.ndarray | None:
+    """The rows' middle, if it is so far from the origin that it would swamp their digits."""
+    centre = middle(rows)
+    spread = np.sort(np.sum((sample(rows, 16) - centre) ** 2, axis=1))
+    return centre if centre @ centre > 4 * spread[len(spread) // 4] else None
+
+
+def _less(rows: np.ndarray, centre: np.ndarray | None, out: np.ndarray) -> np.ndarray:
+    if centre is not None:
+        return np.subtract(rows, centre, out=out)
+    out[:] = rows  # twice as quick
+    return out
 
 
 def _by_columns(

@@ -13,7 +13,7 @@ class Sieve:
     def __init__(self, scores: np.ndarray, k: int) -> None:
         self.scores, self.k, rows = scores, k, scores.shape[1]
         # Long runs of memory are quickest to compare, and a line is one run unless transposed.
-        fewest = max(8 * k, math.isqrt(3 * k * rows), 2048 * (not scores.flags.f_contiguous))
+        fewest = max(8 * k, math.isqrt(k * rows // 2), 2048 * (not scores.flags.f_contiguous))
         size = max(1, rows // fewest)
         self.groups = rows // size
         self.members = np.arange(0, rows, self.groups)  # of group 0. Group g has these plus g.

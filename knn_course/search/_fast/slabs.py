@@ -21,7 +21,7 @@ SINGLE, DOUBLE = (partial(screens.Products, precision=one) for one in (np.float3
 
 
 class Slab:
-    """Some of the rows. `makers` has the search's screens, the quickest first, with their credit."""
+    """Some of the rows. `makers` has the search's screens, quickest first, with their credit."""
 
     def __init__(
         self,
