@@ -43,6 +43,7 @@ def search(
     is_long = work >= THREADED_WORK and (column is None or cost > 1)
     workers = threads.worker_count() if is_long else 1
     pairs = min(PAIRS // max(2, workers), 2**35 // cost // width)
+    pairs //= 2 if is_long and width < 128 else 1  # Their scores must stay in the cache.
     slab_rows = max(pairs // min(len(queries), 512 if cost == 1 else 128), 64 * best.k)
     slab_rows = min(slab_rows, SLAB_CELLS // max(2, workers) // width, PAIRS // 32)
     visits: Iterator[Visit] = zip(slices(len(rows), slab_rows), repeat(np.arange(len(queries))))
