@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from knn_course.distances import choose_metric
 from knn_course.search import ALGORITHMS, Index, plain
-from knn_course.search._fast import brute, choice, kd_tree, screens
+from knn_course.search._fast import brute, kd_tree, screens
+from knn_course.search._fast.index import is_small
 from knn_course.search._fast.matrix import distance_matrix
 
 EUCLIDEAN, HAMMING, COSINE = (choose_metric(name) for name in ("euclidean", "hamming", "cosine"))
@@ -80,7 +81,7 @@ def assert_exact(rows, queries, metric, k, algorithms=None):
 def test_every_algorithm_agrees_on_every_kind_of_data(kind, metric):
     for width, k in (2, 7), (11, 3):
         rows, queries = make(kind, metric, 500, width, 30, seed=width)
-        assert not choice.is_small(metric, rows, len(queries))
+        assert not is_small(metric, rows, len(queries))
         direct = assert_exact(rows, queries, metric, k)
         assert_twelve_digits(distance_matrix(queries, rows, metric), direct)
 

@@ -3,8 +3,7 @@
 Read plain.py first, then the two trees. `_fast` reaches the same neighbors with less work.
 """
 
-from ._fast.choice import ALGORITHMS
-from ._fast.index import Index, copy_rows
+from ._fast.index import ALGORITHMS, Index, copy_rows
 from ._fast.matrix import pairwise_distances
 from .ball_tree import BallTree
 

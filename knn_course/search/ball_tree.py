@@ -14,8 +14,8 @@ from .._support.metric import Metric
 from .._support.progress_bar import Progress
 from .._support.types import MetricChoice
 from ..distances import choose_metric
-from ._fast.ranking import Best, measure_pairs
-from ._fast.tiles import measure_all
+from ._fast.ranking import Best
+from ._fast.tiles import measure_all, measure_pairs
 from .tree_rules import check_tree
 
 # Rounding can bend the triangle inequality, so a ball is skipped only by a clear margin:

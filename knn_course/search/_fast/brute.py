@@ -35,17 +35,7 @@ def search(
     if has_text:
         queries, rows = as_codes(queries, rows)
 
-    width = rows.shape[1]
-    cost = _cost(metric, is_few)
-    work = len(queries) * (cost * len(rows) * (width + 32) + 2**14 * best.k)
-    column = _telling_column(metric, queries, rows) if 8 * work >= THREADED_WORK else None
-    # Matrix products have threads of their own, which suit short steps better than ours.
-    is_long = work >= THREADED_WORK and (column is None or cost > 1)
-    workers = threads.worker_count() if is_long else 1
-    pairs = min(PAIRS // max(2, workers), 2**35 // cost // width)
-    pairs //= 2 if is_long and width < 128 else 1  # Their scores must stay in the cache.
-    slab_rows = max(pairs // min(len(queries), 512 if cost == 1 else 128), 64 * best.k)
-    slab_rows = min(slab_rows, SLAB_CELLS // max(2, workers) // width, PAIRS // 32)
+    workers, pairs, slab_rows, column = _plan(metric, queries, rows, best.k)
     visits: Iterator[Visit] = zip(slices(len(rows), slab_rows), repeat(np.arange(len(queries))))
     if column is not None:
         visits = _sweep(metric, queries, rows, column, min(slab_rows, SORTED_SLAB), best)
@@ -65,10 +55,31 @@ def search(
         while group := list(islice(visits, workers)):
             slabs = list(run(make_slab, [part for part, _ in group]))
             for slab, (_, asking) in zip(slabs, group, strict=True):
-                most = min(pairs // max(len(slab.rows), 2 * width), CELLS // best.k)
+                most = min(pairs // max(len(slab.rows), 2 * rows.shape[1]), CELLS // best.k)
                 blocks = [asking[part] for part in threads.shares(len(asking), most, workers)]
                 for done in run(partial(search_block, slab), blocks):
                     progress.advance(done)
+
+
+def _plan(
+    metric: Metric, queries: np.ndarray, rows: np.ndarray, k: int
+) -> tuple[int, int, int, int | None]:
+    """The workers, the pairs in a block, the rows in a slab, and any column to sort them by."""
+    width, is_other_power = rows.shape[1], metric.p not in (1, 2, np.inf)
+    by_products = metric.kind != "hamming" and metric.p == 2 and len(queries) >= FEW_QUERIES
+    cost = 512 if is_other_power else 128  # of a pair, beside one in a matrix product
+    cost, block_queries = (1, 512) if by_products else (cost, 128)
+    work = len(queries) * (cost * len(rows) * (width + 32) + 2**14 * k)
+    column = _telling_column(metric, queries, rows) if 8 * work >= THREADED_WORK else None
+    # Matrix products have threads of their own, which suit short steps better than ours.
+    is_long = work >= THREADED_WORK and (column is None or not by_products)
+    workers = threads.worker_count() if is_long else 1
+    pairs = min(PAIRS // max(2, workers), 2**35 // cost // width)  # No interrupt waits long.
+    if is_long and width < 128:
+        pairs //= 2  # so that the scores stay in the cache
+    slab_rows = max(pairs // min(len(queries), block_queries), 64 * k)
+    slab_rows = min(slab_rows, SLAB_CELLS // max(2, workers) // width, PAIRS // 32)
+    return workers, pairs, slab_rows, column
 
 
 def _telling_column(metric: Metric, queries: np.ndarray, rows: np.ndarray) -> int | None:
@@ -100,10 +111,3 @@ def _as_run(positions: np.ndarray) -> slice | np.ndarray:
     """Rising positions as a slice, which copies nothing, if they have no gaps."""
     first, last = positions[0], positions[-1]
     return slice(first, last + 1) if last - first < len(positions) else positions
-
-
-def _cost(metric: Metric, is_few: bool) -> int:
-    """Roughly what screening a pair costs, beside a pair in a matrix product."""
-    if metric.kind == "hamming" or metric.p in (1, np.inf) or (metric.p == 2 and is_few):
-        return 128
-    return 1 if metric.p == 2 else 512

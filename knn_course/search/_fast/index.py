@@ -1,6 +1,7 @@
 """Training rows ready to be searched, by whichever algorithm suits them and the queries."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from ..._support.progress_bar import Progress
 from ..ball_tree import BallTree
 from ..tree_rules import check_tree
 from . import brute, threads, tiles
-from .choice import ALGORITHMS, few_queries, is_small, suits_kd_tree
-from .kd_tree import KDTree
+from .kd_tree import KDTree, suits_kd_tree
 from .ranking import Best
 
+ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
 BATCH_NEIGHBORS = 2**20  # Memory does not grow with the number of queries.
 BATCH_VOTES = 2**21
 
@@ -37,6 +38,11 @@ def copy_rows(table: Table, metric: Metric) -> np.ndarray:
     return rows if is_fine else metric.read(table, copy=True)
 
 
+def is_small(metric: Metric, rows: np.ndarray, queries: int) -> bool:
+    """Whether measuring every pair would finish before a cleverer search had been set up."""
+    return metric.kind != "function" and queries * len(rows) * (rows.shape[1] + 8) <= 2**17
+
+
 class Index:
     """Training rows, ready to be searched. A tree is built when it is first needed."""
 
@@ -45,16 +51,15 @@ class Index:
         if algorithm.endswith("tree"):
             check_tree(algorithm, metric, rows)
         self.rows, self.metric, self.algorithm = rows, metric, algorithm
-        self.few_queries = 0 if algorithm.endswith("tree") else few_queries(rows)
+        # Up to so many, the plain search is the quickest: beyond, its stable sort is too slow.
+        few = min(2**11 // len(rows), 2**17 // rows.size)
+        self.few_queries = 0 if algorithm.endswith("tree") else few
         self._kd_tree: KDTree | None = None
-        self._ball_tree: BallTree | None = None
 
-    @property
+    @cached_property
     def ball_tree(self) -> BallTree:
         """The ball tree of these rows, with its count of `distances_computed`."""
-        if self._ball_tree is None:
-            self._ball_tree = BallTree(self.rows, self.metric)
-        return self._ball_tree
+        return BallTree(self.rows, self.metric)
 
     def batches(
         self, queries: np.ndarray, k: int, classes: int = 0

@@ -8,8 +8,7 @@ from ..._support.blocks import CELLS, extremes, slices
 from ..._support.metric import Metric
 from ..._support.progress_bar import Progress
 from . import brute, threads, tiles
-from .choice import is_crowded
-from .ranking import NOBODY, Best, first_k, measure_pairs
+from .ranking import NOBODY, Best, first_k
 from .repeats import without_spare_copies
 
 MARGIN = 1e-9  # The tree's distances and ours each round by about 1e-16 for every column.
@@ -18,6 +17,19 @@ THREADED_NEIGHBORS = 2**13
 LEAF_SIZE = 32
 CROWD = 9  # queries in a cell, where there are far more queries than rows
 CACHED_ROWS = 2**16  # A larger tree answers twice as fast if nearby queries come together.
+
+
+def is_crowded(rows: np.ndarray, queries: int, k: int) -> bool:
+    """Whether the queries lie so close, as on a map's grid, that they can share candidates."""
+    return rows.shape[1] <= 3 <= k and 2 * k + 8 <= len(rows) <= queries / 4 ** rows.shape[1]
+
+
+def suits_kd_tree(metric: Metric, rows: np.ndarray, queries: int, k: int) -> bool:
+    """Whether there are rows enough for so many columns. The figures come from measurement."""
+    if metric.kind != "minkowski" or metric.p < 1:
+        return False
+    growth = 2.7 if metric.p in (2, np.inf) else 3.7
+    return len(rows) >= (24 + k) * growth ** min(rows.shape[1], 30) or is_crowded(rows, queries, k)
 
 
 def _quick_tree(rows: np.ndarray) -> Any:
@@ -125,8 +137,8 @@ class KDTree:
         is_clear = rough[:, -1] > rough[:, best.k - 1] * (1 + MARGIN) + 10 / self.longest
         settled, picks = which[is_clear], picks[is_clear, :-1]
         if len(settled):
-            askers = settled.repeat(count - 1)
-            distances = measure_pairs(self.metric, queries, self.tree.data, askers, picks.ravel())
+            pairs = settled.repeat(count - 1), picks.ravel()
+            distances = tiles.measure_pairs(self.metric, queries, self.tree.data, *pairs)
             positions = picks if self.kept is None else self.kept[picks]
             best.add(settled, distances.reshape(picks.shape), positions)
         return which[~is_clear]

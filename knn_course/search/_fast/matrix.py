@@ -13,9 +13,8 @@ from ..._support.progress_bar import Progress
 from ..._support.types import MetricChoice, TableLike
 from ...distances import choose_metric
 from . import threads
-from .ranking import measure_pairs
 from .repeats import as_codes, middle
-from .tiles import measure_all
+from .tiles import measure_all, measure_pairs
 
 SCIPY_NAMES = {1: "cityblock", np.inf: "chebyshev"}
 RUN = 400  # Columns in one matrix product. Its rounding error grows with them.
@@ -58,18 +57,13 @@ def distance_matrix(a: np.ndarray, b: np.ndarray, metric: Metric) -> np.ndarray:
             np.minimum(distances[block, block], found[:, : len(found)], out=distances[block, block])
         return block.stop - block.start
 
-    with Progress(len(a), "Distances") as progress:
-        if metric.kind == "function":  # Your function need not be safe on threads.
-            for block in slices(len(a), 2**12 // len(b)):
-                progress.advance(fill_block(block))
-            return distances
-        workers = threads.worker_count()
-        blocks = threads.shares(
-            len(a), min(max(64, 2**17 // len(b)), 2**22 // len(b), 2**29 // b.size), workers
-        )
-        with threads.mapping(workers) as run:
-            for done in run(fill_block, blocks):
-                progress.advance(done)
+    workers = threads.worker_count()
+    most = min(max(64, 2**17 // len(b)), 2**22 // len(b), 2**29 // b.size)
+    if metric.kind == "function":  # Yours is slow, and need not be safe on threads.
+        workers, most = 1, 2**12 // len(b)
+    with Progress(len(a), "Distances") as progress, threads.mapping(workers) as run:
+        for done in run(fill_block, threads.shares(len(a), most, workers)):
+            progress.advance(done)
     return distances
 
 

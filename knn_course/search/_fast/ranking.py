@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._support.blocks import CELLS, slices
-from ..._support.metric import Metric
 
 POSITION_BITS = 40
 NOBODY = 2**POSITION_BITS - 1  # The position in a place that no row has taken yet.
@@ -86,14 +85,3 @@ class Best:
                 near, rows = distances.take(picks, mode="clip"), positions.take(picks, mode="clip")
                 near[padding], rows[padding] = np.inf, NOBODY
                 self.add(which, near, rows)
-
-
-def measure_pairs(
-    metric: Metric, queries: np.ndarray, rows: np.ndarray, askers: np.ndarray, picks: np.ndarray
-) -> np.ndarray:
-    """The distance from queries[askers[i]] to rows[picks[i]], for every i."""
-    distances = np.empty(len(picks))
-    for part in slices(len(picks), CELLS // rows.shape[1]):
-        pair = queries.take(askers[part], axis=0), rows.take(picks[part], axis=0)
-        distances[part] = metric.between(*pair)
-    return distances

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._support.metric import Metric
 from . import screens, tiles
-from .ranking import Best, measure_pairs
+from .ranking import Best
 from .repeats import without_spare_copies
 from .sieve import Pairs, Sieve
 
@@ -87,7 +87,7 @@ class Slab:
     def _admit(self, pairs: Pairs, queries: np.ndarray, best: Best) -> Best:
         askers, picks = pairs
         if len(askers):
-            distances = measure_pairs(self.metric, queries, self.rows, askers, picks)
+            distances = tiles.measure_pairs(self.metric, queries, self.rows, askers, picks)
             best.add_pairs(askers, distances, self.positions.take(picks))
         return best
 

@@ -1,4 +1,4 @@
-"""Measure every query against every row, in tiles that stay in the processor's cache."""
+"""Exact distances, measured in tiles that stay in the processor's cache."""
 
 import numpy as np
 
@@ -15,6 +15,17 @@ def measure_all(metric: Metric, queries: np.ndarray, rows: np.ndarray) -> np.nda
         tile = rows[across]
         for down in slices(len(queries), CELLS // tile.size):
             distances[down, across] = metric.between(queries[down, None], tile)
+    return distances
+
+
+def measure_pairs(
+    metric: Metric, queries: np.ndarray, rows: np.ndarray, askers: np.ndarray, picks: np.ndarray
+) -> np.ndarray:
+    """The distance from queries[askers[i]] to rows[picks[i]], for every i."""
+    distances = np.empty(len(picks))
+    for part in slices(len(picks), CELLS // rows.shape[1]):
+        pair = queries.take(askers[part], axis=0), rows.take(picks[part], axis=0)
+        distances[part] = metric.between(*pair)
     return distances
 
 
