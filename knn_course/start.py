@@ -1,5 +1,6 @@
 """Give a student a copy of the lessons, without ever touching a file that is already there."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -10,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from ._support import paths
-from ._support.files import fingerprint, write
+from ._support.files import fingerprint, place_if_absent, write
 
 RECORD = ".knn-course.json"  # which version of each lesson was copied into the folder
 RECORD_FORMAT = 1
@@ -57,10 +58,11 @@ def copy_lessons(folder: Path, course: Path | None = None, lectures: bool = Fals
         content, copy = lesson.read_bytes(), folder / lesson.name
         version = version_of(lesson.name, content)
         if not os.path.lexists(copy):
-            write(copy, content)
-            versions[lesson.name] = version
-            delivery.added.append(lesson.name)
-            continue
+            with contextlib.suppress(FileExistsError):  # it has been saved in this very instant
+                write(copy, content, place_if_absent)
+                versions[lesson.name] = version
+                delivery.added.append(lesson.name)
+                continue
         delivery.kept.append(lesson.name)
         if copy.is_file() and copy.read_bytes() == content:
             versions[lesson.name] = version

@@ -1,3 +1,8 @@
+import errno
+import io
+import os
+from pathlib import Path
+
 import nbformat
 import pytest
 from click.testing import CliRunner
@@ -41,6 +46,45 @@ def test_adds_what_is_missing_and_keeps_the_students_work(tmp_path, publish):
     assert (folder / "01_first.ipynb").read_bytes() == b"my work"
     assert (folder / "02_second.ipynb").exists()
     assert "1 added" in output and "newer" not in output
+
+
+def refuse_link(*_):
+    raise OSError(errno.EPERM, "This drive has no links")
+
+
+@pytest.mark.parametrize("link", [os.link, refuse_link])
+def test_a_notebook_saved_during_the_copy_is_kept(tmp_path, publish, monkeypatch, link):
+    folder = tmp_path / "mine"
+
+    def save_first(draft, path):
+        if path.name == "01_first.ipynb":
+            path.write_bytes(b"my work")
+        link(draft, path)
+
+    monkeypatch.setattr(os, "link", save_first)
+    assert "1 added, 1 already there" in start(folder).output
+    assert (folder / "01_first.ipynb").read_bytes() == b"my work"
+    assert (folder / "02_second.ipynb").read_bytes() == (tmp_path / "02_second.ipynb").read_bytes()
+    assert not list(folder.glob(".*.tmp"))
+
+
+@pytest.mark.parametrize("link, mode", [(os.link, "wb"), (refuse_link, "xb")])
+def test_an_interruption_leaves_no_half_notebook(tmp_path, publish, monkeypatch, link, mode):
+    class Interrupted(io.FileIO):
+        def write(self, data):
+            super().write(data[:10])
+            raise KeyboardInterrupt
+
+    def open_file(path, *given, usual=Path.open, **named):
+        is_chosen = mode in (*given, *named.values())
+        return Interrupted(path, mode) if is_chosen else usual(path, *given, **named)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "link", link)
+        patch.setattr(Path, "open", open_file)
+        assert "Aborted" in start(tmp_path / "mine").output
+    assert list((tmp_path / "mine").iterdir()) == []
+    assert "2 added" in start(tmp_path / "mine").output
 
 
 def test_names_newer_lessons_until_they_are_fetched(tmp_path, publish):
