@@ -16,10 +16,9 @@ CODE_STYLE = "color:inherit;background:transparent;white-space:pre-wrap"
 
 def to_html(markdown: str) -> str:
     """Markdown as HTML, with any HTML in it escaped and formulas left for MathJax."""
-    import mistune  # only a notebook or a report needs it
+    from knn_course._support import markup  # only a notebook or a report needs its library
 
-    page = str(mistune.create_markdown(escape=True, plugins=["math", "table"])(markdown))
-    page = page.replace("<pre>", '<pre style="margin:0.6em 0;padding:0.5em">')
+    page = markup.to_html(markdown).replace("<pre>", '<pre style="margin:0.6em 0;padding:0.5em">')
     return page.replace("<code>", f'<code style="{CODE_STYLE}">')
 
 

@@ -13,9 +13,8 @@ from textwrap import indent
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from latex2mathml.converter import convert
-
 import knn_course as kc
+from knn_course._support.markup import to_mathml
 from knn_course.exercises.display import Note, to_html
 
 ABSENT = ("pandas", "matplotlib", "scipy", "sklearn", "ipywidgets")
@@ -50,7 +49,7 @@ def start() -> None:
 def with_mathml(page: str) -> str:
     """HTML from `to_html`, with formulas that a browser draws by itself."""
     display = {"span": "inline", "div": "block"}
-    return FORMULA.sub(lambda m: convert(html.unescape(m[2]), display=display[m[1]]), page)
+    return FORMULA.sub(lambda m: to_mathml(html.unescape(m[2]), display[m[1]]), page)
 
 
 def respond(message: str) -> str:

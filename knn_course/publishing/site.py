@@ -10,10 +10,9 @@ from typing import Any
 
 import nbformat
 from docutils import nodes
-from latex2mathml.converter import convert
 from sphinx.application import Sphinx
 
-from knn_course._support import paths
+from knn_course._support import markup, paths
 from knn_course.exercises import catalogue
 from knn_course.publishing import colab, pages, runtime, slides
 
@@ -111,7 +110,7 @@ def setup(app: Sphinx) -> None:
 
     def formula(writer: Any, node: nodes.Element) -> None:
         display = "block" if isinstance(node, nodes.math_block) else "inline"
-        writer.body.append(convert(node.astext(), display=display))
+        writer.body.append(markup.to_mathml(node.astext(), display))
         raise nodes.SkipNode
 
     app.add_html_math_renderer("mathml", (formula, None), (formula, None))

@@ -3,11 +3,10 @@
 import re
 from pathlib import Path
 
-import mistune
 import nbformat
 from nbformat import NotebookNode
 
-from knn_course.publishing.browser import with_mathml
+from knn_course._support.markup import MathML, to_html
 from knn_course.publishing.pages import TEMPLATES
 
 FOLD = re.compile(r".*</summary>|</details>.*", re.DOTALL)  # it hides the notes in a notebook
@@ -29,16 +28,16 @@ def write_decks(notebooks: Path, out: Path) -> dict[str, str]:
 
 
 def _slides(cells: list[NotebookNode]) -> list[dict[str, list]]:
-    markdown = mistune.create_markdown(escape=False, plugins=["math", "table"])
+    renderer = MathML(escape=False)
     slides: list[dict[str, list]] = []
     for cell in cells:
         kind = _slide_type(cell)
         if kind in ("slide", "subslide"):
             slides.append({"parts": [], "notes": []})
         if kind == "notes":
-            slides[-1]["notes"].append(markdown(FOLD.sub("", cell.source)))
+            slides[-1]["notes"].append(to_html(FOLD.sub("", cell.source), renderer))
         elif kind != "skip" and cell.cell_type == "markdown":
-            slides[-1]["parts"].append({"text/html": with_mathml(str(markdown(cell.source)))})
+            slides[-1]["parts"].append({"text/html": to_html(cell.source, renderer)})
         elif kind != "skip":
             for output in cell.get("outputs", []):
                 data = output.get("data", {"text/plain": output.get("text", "")})

@@ -1,18 +1,15 @@
 """Pages that need no script and no network, and the class report among them."""
 
-import html
 import math
 import statistics
 from collections import Counter
 from pathlib import Path
 
-import mistune
 import nbformat
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from knn_course._support import files
+from knn_course._support import files, markup
 from knn_course.grading.reporting.scorecards import Item, Scorecard, Summary
 from knn_course.grading.running.questions import Question, number
 from knn_course.grading.setting.assignment import Assignment
@@ -32,24 +29,13 @@ DEEDS = {
 }
 
 
-class _Offline(mistune.HTMLRenderer):
-    def inline_math(self, text: str, display: str = "inline") -> str:
-        try:
-            # The converter would let a tag through inside \text.
-            return str(convert(text.replace("<", r"\lt "), display=display))
-        except Exception:  # it is not LaTeX, and the converter's errors have no common class
-            return html.escape(f"${text}$")
-
-    def block_math(self, text: str) -> str:
-        return self.inline_math(text, "block")
-
+class _Offline(markup.MathML):
     def link(self, text: str, url: str, title: str | None = None) -> str:
         return super().link(text, url, title) if url.startswith(("http", "#")) else text
 
 
 def _to_html(markdown: str, escape: bool = True) -> Markup:
-    render = mistune.create_markdown(renderer=_Offline(escape), plugins=["math", "table"])
-    return Markup(render(markdown))
+    return Markup(markup.to_html(markdown, _Offline(escape)))
 
 
 def lesson_of(question: Question) -> Path | None:
