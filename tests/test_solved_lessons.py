@@ -38,9 +38,9 @@ def test_the_notebook_is_up_to_date(source):
 
 
 @each_lesson
-def test_every_exercise_has_its_marker_or_is_spare(source):
-    defined = {exercise.id for exercise in catalogue.in_notebook(PARTS[source])}
-    assert set(map(exercise_of, read_lesson(source))) - {None} == defined
+def test_every_exercise_has_its_marker_in_order_or_is_spare(source):
+    defined = [exercise.id for exercise in catalogue.in_notebook(PARTS[source])]
+    assert list(dict.fromkeys(filter(None, map(exercise_of, read_lesson(source))))) == defined
 
 
 @pytest.mark.slow

@@ -794,35 +794,6 @@ def _(a, b, covariance):
     return np.linalg.norm(np.linalg.inv(covariance) @ (a - b))
 
 
-why_scale = WrittenExercise(
-    id="why_scale",
-    title="Why scale at all?",
-    prompt="""
-        A friend measures penguins' bills in millimetres and their mass in grams, and runs KNN on
-        the raw numbers. In two or three sentences, say what goes wrong and why, how to mend it,
-        and which rows the mending may learn from.
-    """,
-    model_answer="""
-        Masses differ by hundreds of grams and bills by a few millimetres, so mass makes up nearly
-        all of every distance and the bill is ignored. That comes from the units, not from mass
-        being the better clue. Standardise both features, with means and standard deviations
-        learnt from the training rows only.
-    """,
-    rubric=[
-        "Mass dominates the distance, because its differences are far larger numbers.",
-        "This comes from the units, not from how useful the feature is.",
-        "The cure is to scale the features, learning the scale from the training rows only.",
-    ],
-    hints=[
-        "Two penguins differ by 5 mm and by 500 g. How much does each add to the squared distance?",
-        "Would the neighbors be the same if the mass were in kilograms?",
-    ],
-    why="A distance adds up numbers without knowing their units, so the units set their weights.",
-    points=3,
-    minutes=4,
-)
-
-
 @value_exercise(
     title="Mend the analysis",
     prompt="""
@@ -885,6 +856,35 @@ def _():
 )
 def _():
     return cars_right(scale_train=False, scale_test=False)
+
+
+why_scale = WrittenExercise(
+    id="why_scale",
+    title="Why scale at all?",
+    prompt="""
+        A friend measures penguins' bills in millimetres and their mass in grams, and runs KNN on
+        the raw numbers. In two or three sentences, say what goes wrong and why, how to mend it,
+        and which rows the mending may learn from.
+    """,
+    model_answer="""
+        Masses differ by hundreds of grams and bills by a few millimetres, so mass makes up nearly
+        all of every distance and the bill is ignored. That comes from the units, not from mass
+        being the better clue. Standardise both features, with means and standard deviations
+        learnt from the training rows only.
+    """,
+    rubric=[
+        "Mass dominates the distance, because its differences are far larger numbers.",
+        "This comes from the units, not from how useful the feature is.",
+        "The cure is to scale the features, learning the scale from the training rows only.",
+    ],
+    hints=[
+        "Two penguins differ by 5 mm and by 500 g. How much does each add to the squared distance?",
+        "Would the neighbors be the same if the mass were in kilograms?",
+    ],
+    why="A distance adds up numbers without knowing their units, so the units set their weights.",
+    points=3,
+    minutes=4,
+)
 
 
 @value_exercise(

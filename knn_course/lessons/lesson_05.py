@@ -87,6 +87,63 @@ def _(labels, positive):
     return 100 * vote_share(labels, positive)
 
 
+def fifths(rng, size, lowest, highest):
+    """Shares of a vote among five neighbors, from high to low."""
+    return np.sort(rng.integers(lowest, highest + 1, size))[::-1] / 5
+
+
+def shares_and_threshold(rng):
+    p, n = rng.choice([4, 5, 8, 10], 2, replace=False)
+    positives, negatives = fifths(rng, p, 1, 5), fifths(rng, n, 0, 4)
+    threshold = rng.integers(2, 5) / 5
+    tp, fp = np.sum(positives >= threshold), np.sum(negatives >= threshold)
+    if not 0 < fp / n < tp / p or p + n > 14:
+        return None
+    counts = {"tp": tp, "fp": fp, "p": p, "n": n}
+    return {"positives": positives, "negatives": negatives, "threshold": threshold, **counts}
+
+
+@value_exercise(
+    title="Two rates by hand",
+    prompt="""
+        The positive rows have the vote shares {{positives}}, and the negative rows have
+        {{negatives}}. Shares of {{threshold}} or more are called positive. What is
+        `[false positive rate, true positive rate]`?
+    """,
+    hints=[
+        "False positives are negative rows that are called positive.",
+        "In each list, count the shares that reach the threshold, and divide by its length.",
+    ],
+    why="""
+        At or above {{threshold}} are {{fp}} of the {{n}} negative rows and {{tp}} of the {{p}}
+        positive rows. So the rates are [{{fp}} / {{n}}, {{tp}} / {{p}}] = {{answer}}.
+    """,
+    draw=shares_and_threshold,
+)
+def roc_point_by_hand(tp, fp, p, n):
+    return [fp / n, tp / p]
+
+
+@roc_point_by_hand.mistake("swapped the two rates", "Those are swapped. Which rate comes first?")
+def _(tp, fp, p, n):
+    return [tp / p, fp / n]
+
+
+@roc_point_by_hand.mistake(
+    "left out shares at the threshold",
+    "That counts only the shares above the threshold. What about one that equals it?",
+)
+def _(positives, negatives, threshold):
+    return [np.mean(negatives > threshold), np.mean(positives > threshold)]
+
+
+@roc_point_by_hand.mistake(
+    "divided by all the rows", "Those are shares of all the rows. Whom is each rate about?"
+)
+def _(tp, fp, p, n):
+    return [fp / (p + n), tp / (p + n)]
+
+
 RANKINGS = [
     ([0, 1, 1], [0.4, 0.4, 0.8]),
     ([1, 0, 0, 1, 0], [0.9, 0.7, 0.2, 0.6, 0.1]),
@@ -300,6 +357,56 @@ def _(actual, shares):
 )
 def _(actual, shares):
     return [point[::-1] for point in roc_points(actual, shares)]
+
+
+def shares_in_pairs(rng):
+    p, n = rng.integers(2, 5), rng.integers(4, 6)
+    positives, negatives = fifths(rng, p, 1, 5), fifths(rng, n, 0, 4)
+    wins = np.sum(positives[:, None] > negatives)
+    ties = np.sum(positives[:, None] == negatives)
+    if not (1 <= ties <= 3 and p * n / 2 <= wins < p * n - ties):
+        return None
+    counts = {"wins": wins, "ties": ties, "p": p, "n": n, "pairs": p * n}
+    return {"positives": positives, "negatives": negatives, **counts}
+
+
+@value_exercise(
+    title="AUC by hand",
+    prompt="""
+        The positive rows have the vote shares {{positives}}, and the negative rows have
+        {{negatives}}. What is the AUC?
+    """,
+    hints=[
+        "Pair every positive row with every negative row. How many pairs are there?",
+        "A pair earns 1 if the positive row has the higher share, and 0.5 for a tie.",
+    ],
+    why="""
+        There are {{p}} × {{n}} = {{pairs}} pairs. The positive row wins {{wins}} and ties {{ties}},
+        so the AUC is ({{wins}} + {{ties}} / 2) / {{pairs}} = {{answer}}.
+    """,
+    draw=shares_in_pairs,
+)
+def auc_by_hand(wins, ties, pairs):
+    return (wins + ties / 2) / pairs
+
+
+@auc_by_hand.mistake(
+    "counted a tie as a loss", "That gives a tied pair nothing. What does it earn?"
+)
+def _(wins, pairs):
+    return wins / pairs
+
+
+@auc_by_hand.mistake("counted a tie as a win", "That gives a tied pair 1. What does it earn?")
+def _(wins, ties, pairs):
+    return (wins + ties) / pairs
+
+
+@auc_by_hand.mistake(
+    "ranked the wrong way round", "That scores the negative rows' wins. Who should be higher?"
+)
+def _(wins, ties, pairs):
+    return 1 - (wins + ties / 2) / pairs
 
 
 @code_exercise(
@@ -755,113 +862,6 @@ def _(seed, metric):
     actual = split_cars(123)[3]
     model = kc.KNNClassifier(3, metric).fit(X_train, y_train)
     return model.score(X_test, actual), kc.roc_auc(actual, model.predict_proba(X_test)[:, 1], 1)
-
-
-def fifths(rng, size, lowest, highest):
-    """Shares of a vote among five neighbors, from high to low."""
-    return np.sort(rng.integers(lowest, highest + 1, size))[::-1] / 5
-
-
-def shares_and_threshold(rng):
-    p, n = rng.choice([4, 5, 8, 10], 2, replace=False)
-    positives, negatives = fifths(rng, p, 1, 5), fifths(rng, n, 0, 4)
-    threshold = rng.integers(2, 5) / 5
-    tp, fp = np.sum(positives >= threshold), np.sum(negatives >= threshold)
-    if not 0 < fp / n < tp / p or p + n > 14:
-        return None
-    counts = {"tp": tp, "fp": fp, "p": p, "n": n}
-    return {"positives": positives, "negatives": negatives, "threshold": threshold, **counts}
-
-
-@value_exercise(
-    title="Two rates by hand",
-    prompt="""
-        The positive rows have the vote shares {{positives}}, and the negative rows have
-        {{negatives}}. Shares of {{threshold}} or more are called positive. What is
-        `[false positive rate, true positive rate]`?
-    """,
-    hints=[
-        "False positives are negative rows that are called positive.",
-        "In each list, count the shares that reach the threshold, and divide by its length.",
-    ],
-    why="""
-        At or above {{threshold}} are {{fp}} of the {{n}} negative rows and {{tp}} of the {{p}}
-        positive rows. So the rates are [{{fp}} / {{n}}, {{tp}} / {{p}}] = {{answer}}.
-    """,
-    draw=shares_and_threshold,
-)
-def roc_point_by_hand(tp, fp, p, n):
-    return [fp / n, tp / p]
-
-
-@roc_point_by_hand.mistake("swapped the two rates", "Those are swapped. Which rate comes first?")
-def _(tp, fp, p, n):
-    return [tp / p, fp / n]
-
-
-@roc_point_by_hand.mistake(
-    "left out shares at the threshold",
-    "That counts only the shares above the threshold. What about one that equals it?",
-)
-def _(positives, negatives, threshold):
-    return [np.mean(negatives > threshold), np.mean(positives > threshold)]
-
-
-@roc_point_by_hand.mistake(
-    "divided by all the rows", "Those are shares of all the rows. Whom is each rate about?"
-)
-def _(tp, fp, p, n):
-    return [fp / (p + n), tp / (p + n)]
-
-
-def shares_in_pairs(rng):
-    p, n = rng.integers(2, 5), rng.integers(4, 6)
-    positives, negatives = fifths(rng, p, 1, 5), fifths(rng, n, 0, 4)
-    wins = np.sum(positives[:, None] > negatives)
-    ties = np.sum(positives[:, None] == negatives)
-    if not (1 <= ties <= 3 and p * n / 2 <= wins < p * n - ties):
-        return None
-    counts = {"wins": wins, "ties": ties, "p": p, "n": n, "pairs": p * n}
-    return {"positives": positives, "negatives": negatives, **counts}
-
-
-@value_exercise(
-    title="AUC by hand",
-    prompt="""
-        The positive rows have the vote shares {{positives}}, and the negative rows have
-        {{negatives}}. What is the AUC?
-    """,
-    hints=[
-        "Pair every positive row with every negative row. How many pairs are there?",
-        "A pair earns 1 if the positive row has the higher share, and 0.5 for a tie.",
-    ],
-    why="""
-        There are {{p}} × {{n}} = {{pairs}} pairs. The positive row wins {{wins}} and ties {{ties}},
-        so the AUC is ({{wins}} + {{ties}} / 2) / {{pairs}} = {{answer}}.
-    """,
-    draw=shares_in_pairs,
-)
-def auc_by_hand(wins, ties, pairs):
-    return (wins + ties / 2) / pairs
-
-
-@auc_by_hand.mistake(
-    "counted a tie as a loss", "That gives a tied pair nothing. What does it earn?"
-)
-def _(wins, pairs):
-    return wins / pairs
-
-
-@auc_by_hand.mistake("counted a tie as a win", "That gives a tied pair 1. What does it earn?")
-def _(wins, ties, pairs):
-    return (wins + ties) / pairs
-
-
-@auc_by_hand.mistake(
-    "ranked the wrong way round", "That scores the negative rows' wins. Who should be higher?"
-)
-def _(wins, ties, pairs):
-    return 1 - (wins + ties / 2) / pairs
 
 
 def false_alarm_rate(positive=0, scale="standard", threshold=None):

@@ -6,6 +6,63 @@ import knn_course as kc
 from knn_course.exercises import ChoiceExercise, WrittenExercise, code_exercise, value_exercise
 from knn_course.lessons.inputs import classes
 
+
+def matrix_and_class(rng):
+    """The class's row and column have totals that are easy to divide by."""
+    while True:
+        matrix = rng.integers(0, 6, (3, 3)) + np.diag(rng.integers(1, 13, 3))
+        position = rng.integers(3)
+        called, actual = matrix[:, position].sum(), matrix[position].sum()
+        if {called, actual} <= {4, 5, 8, 10, 12, 15, 16, 20} and called != actual:
+            counts = {"tp": matrix[position, position], "called": called, "actual": actual}
+            return dict(zip("abc", matrix, strict=True), name="ABC"[position], **counts)
+
+
+@value_exercise(
+    title="One class by hand",
+    prompt="""
+        A confusion matrix has the rows {{a}}, {{b}} and {{c}}, for the actual classes A, B and C.
+        Its columns are the predictions, in the same order. What is `[precision, recall, F1]` for
+        class {{name}}?
+    """,
+    hints=[
+        "The class's column holds all that were called so, and its row all that really are.",
+        "Divide the diagonal cell by each total. F1 is twice that cell over their sum.",
+    ],
+    why="""
+        Class {{name}} has {{tp}} on the diagonal, {{called}} in its column and {{actual}} in its
+        row. Precision is {{tp}} / {{called}}, recall is {{tp}} / {{actual}}, and F1 is
+        2 × {{tp}} / ({{called}} + {{actual}}). That makes {{answer}}.
+    """,
+    draw=matrix_and_class,
+)
+def class_scores_by_hand(tp, called, actual):
+    return [tp / called, tp / actual, 2 * tp / (called + actual)]
+
+
+@class_scores_by_hand.mistake(
+    "swapped precision and recall",
+    "The first two have changed places. Is precision about the row, or the column?",
+)
+def _(tp, called, actual):
+    return [tp / actual, tp / called, 2 * tp / (called + actual)]
+
+
+@class_scores_by_hand.mistake(
+    "took the plain mean for F1",
+    "Your F1 is the ordinary mean of precision and recall. What is its formula?",
+)
+def _(tp, called, actual):
+    return [tp / called, tp / actual, (tp / called + tp / actual) / 2]
+
+
+@class_scores_by_hand.mistake(
+    "forgot the 2 in F1", "Your F1 is half of what it should be. Which factor is missing?"
+)
+def _(tp, called, actual):
+    return [tp / called, tp / actual, tp / (called + actual)]
+
+
 MATRIX = [[4, 1, 0], [2, 3, 1], [0, 0, 1]]
 
 
@@ -94,6 +151,60 @@ def _(matrix, position):
         matrix[:position, position].sum(),
         matrix[position, :position].sum(),
     )
+
+
+def small_matrix(rng):
+    """A class's row and column add up to 5, 8, 10, 16 or 20, so that its F1 is a short decimal."""
+    while True:
+        matrix = rng.integers(0, 3, (3, 3)) + np.diag(rng.integers(1, 8, 3))
+        totals = matrix.sum(axis=0) + matrix.sum(axis=1)
+        if set(totals) <= {5, 8, 10, 16, 20} and len(set(totals)) > 1:
+            break
+    given = dict(zip("abc", matrix, strict=True))
+    sums = [f"{2 * tp} / {total}" for tp, total in zip(np.diag(matrix), totals, strict=True)]
+    return given | {"matrix": matrix, "sums": ", ".join(sums), "f1s": class_f1s(matrix)}
+
+
+@value_exercise(
+    title="Macro F1 by hand",
+    prompt="""
+        What is the macro F1 of this confusion matrix? Its rows, the actual classes, are {{a}},
+        {{b}} and {{c}}.
+    """,
+    hints=[
+        "A class's F1 is 2 TP / (2 TP + FP + FN). Find it for each class, then take the mean.",
+        "TP is on the diagonal. The rest of its row is FN, and the rest of its column is FP.",
+    ],
+    why="""
+        Each F1 is twice the diagonal cell, over its row's total plus its column's total: {{sums}}.
+        That makes {{f1s}}, whose mean is {{answer}}.
+    """,
+    draw=small_matrix,
+    minutes=4,
+)
+def macro_f1_by_hand(matrix):
+    return np.mean(class_f1s(matrix))
+
+
+@macro_f1_by_hand.mistake(
+    "gave the accuracy", "That is the accuracy. What should each class get first?"
+)
+def _(matrix):
+    return np.trace(matrix) / matrix.sum()
+
+
+@macro_f1_by_hand.mistake(
+    "averaged the recalls", "That is the mean recall. Where do the false alarms come in?"
+)
+def _(matrix):
+    return np.mean(np.diag(matrix) / matrix.sum(axis=1))
+
+
+@macro_f1_by_hand.mistake(
+    "averaged the precisions", "That is the mean precision. Where do the misses come in?"
+)
+def _(matrix):
+    return np.mean(np.diag(matrix) / matrix.sum(axis=0))
 
 
 @code_exercise(
@@ -587,148 +698,6 @@ def _(first, second, seeds):
     return penguin_gaps(first, second, [0]) * len(seeds)
 
 
-recommend_a_metric = WrittenExercise(
-    id="recommend_a_metric",
-    title="Advise a botanist",
-    prompt="""
-        You split 150 irises 300 times, with 45 test flowers each time. At k = 5, standardised, the
-        mean accuracy is 0.95 for Euclidean and Manhattan, 0.93 for Chebyshev and 0.86 for cosine.
-        On raw centimetres, cosine averages 0.97. A change of split moves a score by about 0.03.
-
-        A botanist asks which metric to use, and how accurate it will be. Answer in three or four
-        sentences. Say which differences matter, what hurts cosine, and what limits your evidence.
-    """,
-    model_answer="""
-        Use cosine on the raw centimetres, which averages 0.967 over 300 splits, or Euclidean or
-        Manhattan on standardised ones, which average 0.95, less than one flower in 45 behind. Do
-        not standardise for cosine: centring moves the origin, and its accuracy falls to 0.86.
-        Expect about two errors in 45 flowers, give or take one or two. All this rests on k = 5 and
-        the same 150 flowers, which also chose the winner, so check it on some of your own.
-    """,
-    rubric=[
-        "Recommends a metric from the means of many splits, and gives an accuracy of 0.95 to 0.97.",
-        "Tells the leaders' small differences from cosine's large loss, which centring causes.",
-        "Names a limit: the luck of a split, the same 150 flowers, or the one k.",
-    ],
-    hints=[
-        "Which step of standardising moves the origin?",
-        "Express the differences in flowers. What did we never vary?",
-    ],
-    why="Useful advice says which differences matter, as well as which number is highest.",
-    minutes=5,
-)
-
-
-def matrix_and_class(rng):
-    """The class's row and column have totals that are easy to divide by."""
-    while True:
-        matrix = rng.integers(0, 6, (3, 3)) + np.diag(rng.integers(1, 13, 3))
-        position = rng.integers(3)
-        called, actual = matrix[:, position].sum(), matrix[position].sum()
-        if {called, actual} <= {4, 5, 8, 10, 12, 15, 16, 20} and called != actual:
-            counts = {"tp": matrix[position, position], "called": called, "actual": actual}
-            return dict(zip("abc", matrix, strict=True), name="ABC"[position], **counts)
-
-
-@value_exercise(
-    title="One class by hand",
-    prompt="""
-        A confusion matrix has the rows {{a}}, {{b}} and {{c}}, for the actual classes A, B and C.
-        Its columns are the predictions, in the same order. What is `[precision, recall, F1]` for
-        class {{name}}?
-    """,
-    hints=[
-        "The class's column holds all that were called so, and its row all that really are.",
-        "Divide the diagonal cell by each total. F1 is twice that cell over their sum.",
-    ],
-    why="""
-        Class {{name}} has {{tp}} on the diagonal, {{called}} in its column and {{actual}} in its
-        row. Precision is {{tp}} / {{called}}, recall is {{tp}} / {{actual}}, and F1 is
-        2 × {{tp}} / ({{called}} + {{actual}}). That makes {{answer}}.
-    """,
-    draw=matrix_and_class,
-)
-def class_scores_by_hand(tp, called, actual):
-    return [tp / called, tp / actual, 2 * tp / (called + actual)]
-
-
-@class_scores_by_hand.mistake(
-    "swapped precision and recall",
-    "The first two have changed places. Is precision about the row, or the column?",
-)
-def _(tp, called, actual):
-    return [tp / actual, tp / called, 2 * tp / (called + actual)]
-
-
-@class_scores_by_hand.mistake(
-    "took the plain mean for F1",
-    "Your F1 is the ordinary mean of precision and recall. What is its formula?",
-)
-def _(tp, called, actual):
-    return [tp / called, tp / actual, (tp / called + tp / actual) / 2]
-
-
-@class_scores_by_hand.mistake(
-    "forgot the 2 in F1", "Your F1 is half of what it should be. Which factor is missing?"
-)
-def _(tp, called, actual):
-    return [tp / called, tp / actual, tp / (called + actual)]
-
-
-def small_matrix(rng):
-    """A class's row and column add up to 5, 8, 10, 16 or 20, so that its F1 is a short decimal."""
-    while True:
-        matrix = rng.integers(0, 3, (3, 3)) + np.diag(rng.integers(1, 8, 3))
-        totals = matrix.sum(axis=0) + matrix.sum(axis=1)
-        if set(totals) <= {5, 8, 10, 16, 20} and len(set(totals)) > 1:
-            break
-    given = dict(zip("abc", matrix, strict=True))
-    sums = [f"{2 * tp} / {total}" for tp, total in zip(np.diag(matrix), totals, strict=True)]
-    return given | {"matrix": matrix, "sums": ", ".join(sums), "f1s": class_f1s(matrix)}
-
-
-@value_exercise(
-    title="Macro F1 by hand",
-    prompt="""
-        What is the macro F1 of this confusion matrix? Its rows, the actual classes, are {{a}},
-        {{b}} and {{c}}.
-    """,
-    hints=[
-        "A class's F1 is 2 TP / (2 TP + FP + FN). Find it for each class, then take the mean.",
-        "TP is on the diagonal. The rest of its row is FN, and the rest of its column is FP.",
-    ],
-    why="""
-        Each F1 is twice the diagonal cell, over its row's total plus its column's total: {{sums}}.
-        That makes {{f1s}}, whose mean is {{answer}}.
-    """,
-    draw=small_matrix,
-    minutes=4,
-)
-def macro_f1_by_hand(matrix):
-    return np.mean(class_f1s(matrix))
-
-
-@macro_f1_by_hand.mistake(
-    "gave the accuracy", "That is the accuracy. What should each class get first?"
-)
-def _(matrix):
-    return np.trace(matrix) / matrix.sum()
-
-
-@macro_f1_by_hand.mistake(
-    "averaged the recalls", "That is the mean recall. Where do the false alarms come in?"
-)
-def _(matrix):
-    return np.mean(np.diag(matrix) / matrix.sum(axis=1))
-
-
-@macro_f1_by_hand.mistake(
-    "averaged the precisions", "That is the mean precision. Where do the misses come in?"
-)
-def _(matrix):
-    return np.mean(np.diag(matrix) / matrix.sum(axis=0))
-
-
 def gain_from_standardising(metric="cosine", seeds=range(20)):
     from sklearn.datasets import load_wine  # here, so that most exercises need only NumPy
 
@@ -783,6 +752,38 @@ def _():
 @wine_cosine.mistake("trusted one split", "That is seed 0 alone. Does each seed reach the split?")
 def _():
     return gain_from_standardising(seeds=[0])
+
+
+recommend_a_metric = WrittenExercise(
+    id="recommend_a_metric",
+    title="Advise a botanist",
+    prompt="""
+        You split 150 irises 300 times, with 45 test flowers each time. At k = 5, standardised, the
+        mean accuracy is 0.95 for Euclidean and Manhattan, 0.93 for Chebyshev and 0.86 for cosine.
+        On raw centimetres, cosine averages 0.97. A change of split moves a score by about 0.03.
+
+        A botanist asks which metric to use, and how accurate it will be. Answer in three or four
+        sentences. Say which differences matter, what hurts cosine, and what limits your evidence.
+    """,
+    model_answer="""
+        Use cosine on the raw centimetres, which averages 0.967 over 300 splits, or Euclidean or
+        Manhattan on standardised ones, which average 0.95, less than one flower in 45 behind. Do
+        not standardise for cosine: centring moves the origin, and its accuracy falls to 0.86.
+        Expect about two errors in 45 flowers, give or take one or two. All this rests on k = 5 and
+        the same 150 flowers, which also chose the winner, so check it on some of your own.
+    """,
+    rubric=[
+        "Recommends a metric from the means of many splits, and gives an accuracy of 0.95 to 0.97.",
+        "Tells the leaders' small differences from cosine's large loss, which centring causes.",
+        "Names a limit: the luck of a split, the same 150 flowers, or the one k.",
+    ],
+    hints=[
+        "Which step of standardising moves the origin?",
+        "Express the differences in flowers. What did we never vary?",
+    ],
+    why="Useful advice says which differences matter, as well as which number is highest.",
+    minutes=5,
+)
 
 
 def satellite_matrix():

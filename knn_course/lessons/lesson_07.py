@@ -238,6 +238,69 @@ def _(X, y, n_valid, ks):
     return n_valid * np.array(validation_errors(X, y, n_valid, ks))
 
 
+def nearest_others(x, group):
+    """For each row, the position of the nearest row in another group."""
+    return np.where(group[:, None] == group, np.inf, np.abs(x[:, None] - x)).argmin(axis=1)
+
+
+def three_small_folds(rng):
+    x, labels = rng.permutation(np.arange(1, 31))[:6], rng.permutation(list("AAAABBBB"))[:6]
+    if any(len(set(np.abs(x - value))) < 6 for value in x):
+        return None
+    nearest = nearest_others(x, np.arange(6) // 2)
+    rows = [f"{value} ({label})" for value, label in zip(x, labels, strict=True)]
+    return {
+        "folds": " ".join(f"Fold {i + 1}: {rows[2 * i]} and {rows[2 * i + 1]}." for i in range(3)),
+        "pairs": ", ".join(f"{row} → {rows[i]}" for row, i in zip(rows, nearest, strict=True)),
+        "x": x,
+        "labels": labels,
+        "right": labels[nearest] == labels,
+    }
+
+
+@value_exercise(
+    title="Three folds by hand",
+    prompt="""
+        Six rows have one feature and a class, A or B. {{folds}} Cross-validate k = 1. What are the
+        three folds' accuracies, as a list?
+    """,
+    hints=[
+        "Cover up fold 1. Which of the other four rows is nearest to each of its two?",
+        "A row is right if that neighbor has its class. Each fold scores 0, 0.5 or 1.",
+    ],
+    why="""
+        Each row takes the class of the nearest row outside its own fold: {{pairs}}. The share of
+        matching classes in each fold is {{answer}}.
+    """,
+    draw=three_small_folds,
+)
+def folds_by_hand(right):
+    return right.reshape(3, 2).mean(axis=1)
+
+
+@folds_by_hand.mistake(
+    "left the fold among the training rows",
+    "Those are the scores if each row is its own neighbor. Which rows may vote on a fold?",
+)
+def _():
+    return [1.0, 1.0, 1.0]
+
+
+@folds_by_hand.mistake(
+    "left out only the row itself",
+    "Those are the scores if a row's partner in the fold may vote. How much is set aside?",
+)
+def _(x, labels):
+    return (labels[nearest_others(x, np.arange(6))] == labels).reshape(3, 2).mean(axis=1)
+
+
+@folds_by_hand.mistake(
+    "gave the error for the accuracy", "Those are the shares that are wrong. Which are wanted?"
+)
+def _(right):
+    return 1 - right.reshape(3, 2).mean(axis=1)
+
+
 def are_fair_folds(result, n, folds):
     parts = [list(part) for part in result]
     used = sorted(position for part in parts for position in part)
@@ -629,99 +692,6 @@ def _(labels):
     return labels[0]
 
 
-search_again = WrittenExercise(
-    id="search_again",
-    title="One more search",
-    prompt="""
-        A colleague runs a grid search, gets 0.92 in cross-validation and then 0.88 on 100 test
-        rows. They propose to repeat the search with other grids until the test accuracy reaches
-        0.92 too, and to report that. In three or four sentences, say why the two numbers may
-        differ, what is wrong with the plan, and what they should report.
-    """,
-    model_answer="""
-        The 0.92 is the best of many cross-validated scores, so it includes some luck, and the
-        difference is only four test rows, which chance could explain. Searching until the test
-        score rises would choose the settings on the test rows. The final number would then be too
-        hopeful, and no unseen rows would be left to show it. They should report 0.88, with the
-        number of test rows and how the settings were chosen.
-    """,
-    rubric=[
-        "The best of many scores is optimistic, or a score on 100 rows varies by chance.",
-        "The plan uses the test rows to choose, so their score would no longer be a fair one.",
-        "They should report the first test score, 0.88.",
-    ],
-    hints=[
-        "How many rows make the difference between 0.88 and 0.92?",
-        "If the test score decides when to stop searching, what job are the test rows doing?",
-    ],
-    why="A test score is fair only as long as no decision has depended on it.",
-    minutes=5,
-)
-
-
-def nearest_others(x, group):
-    """For each row, the position of the nearest row in another group."""
-    return np.where(group[:, None] == group, np.inf, np.abs(x[:, None] - x)).argmin(axis=1)
-
-
-def three_small_folds(rng):
-    x, labels = rng.permutation(np.arange(1, 31))[:6], rng.permutation(list("AAAABBBB"))[:6]
-    if any(len(set(np.abs(x - value))) < 6 for value in x):
-        return None
-    nearest = nearest_others(x, np.arange(6) // 2)
-    rows = [f"{value} ({label})" for value, label in zip(x, labels, strict=True)]
-    return {
-        "folds": " ".join(f"Fold {i + 1}: {rows[2 * i]} and {rows[2 * i + 1]}." for i in range(3)),
-        "pairs": ", ".join(f"{row} → {rows[i]}" for row, i in zip(rows, nearest, strict=True)),
-        "x": x,
-        "labels": labels,
-        "right": labels[nearest] == labels,
-    }
-
-
-@value_exercise(
-    title="Three folds by hand",
-    prompt="""
-        Six rows have one feature and a class, A or B. {{folds}} Cross-validate k = 1. What are the
-        three folds' accuracies, as a list?
-    """,
-    hints=[
-        "Cover up fold 1. Which of the other four rows is nearest to each of its two?",
-        "A row is right if that neighbor has its class. Each fold scores 0, 0.5 or 1.",
-    ],
-    why="""
-        Each row takes the class of the nearest row outside its own fold: {{pairs}}. The share of
-        matching classes in each fold is {{answer}}.
-    """,
-    draw=three_small_folds,
-)
-def folds_by_hand(right):
-    return right.reshape(3, 2).mean(axis=1)
-
-
-@folds_by_hand.mistake(
-    "left the fold among the training rows",
-    "Those are the scores if each row is its own neighbor. Which rows may vote on a fold?",
-)
-def _():
-    return [1.0, 1.0, 1.0]
-
-
-@folds_by_hand.mistake(
-    "left out only the row itself",
-    "Those are the scores if a row's partner in the fold may vote. How much is set aside?",
-)
-def _(x, labels):
-    return (labels[nearest_others(x, np.arange(6))] == labels).reshape(3, 2).mean(axis=1)
-
-
-@folds_by_hand.mistake(
-    "gave the error for the accuracy", "Those are the shares that are wrong. Which are wanted?"
-)
-def _(right):
-    return 1 - right.reshape(3, 2).mean(axis=1)
-
-
 def a_short_curve(rng):
     """Six means around a peak, none of them exactly one standard error below it."""
     ks = np.sort(rng.permutation(np.arange(1, 100, 2))[:6])
@@ -840,6 +810,36 @@ def _():
 )
 def _():
     return good_tumour_ks(divisor=1).index.max()
+
+
+search_again = WrittenExercise(
+    id="search_again",
+    title="One more search",
+    prompt="""
+        A colleague runs a grid search, gets 0.92 in cross-validation and then 0.88 on 100 test
+        rows. They propose to repeat the search with other grids until the test accuracy reaches
+        0.92 too, and to report that. In three or four sentences, say why the two numbers may
+        differ, what is wrong with the plan, and what they should report.
+    """,
+    model_answer="""
+        The 0.92 is the best of many cross-validated scores, so it includes some luck, and the
+        difference is only four test rows, which chance could explain. Searching until the test
+        score rises would choose the settings on the test rows. The final number would then be too
+        hopeful, and no unseen rows would be left to show it. They should report 0.88, with the
+        number of test rows and how the settings were chosen.
+    """,
+    rubric=[
+        "The best of many scores is optimistic, or a score on 100 rows varies by chance.",
+        "The plan uses the test rows to choose, so their score would no longer be a fair one.",
+        "They should report the first test score, 0.88.",
+    ],
+    hints=[
+        "How many rows make the difference between 0.88 and 0.92?",
+        "If the test score decides when to stop searching, what job are the test rows doing?",
+    ],
+    why="A test score is fair only as long as no decision has depended on it.",
+    minutes=5,
+)
 
 
 @cache

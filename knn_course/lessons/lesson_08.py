@@ -246,6 +246,54 @@ def _(actual, predicted):
     return np.std(actual - predicted)
 
 
+def four_predictions(rng):
+    """The squared residuals add up to a square, so that the root is easy."""
+    residuals, actual = four_differences(rng), rng.integers(20, 50, 4)
+    total = np.sum(residuals**2)
+    steps = {"residuals": residuals, "total": total, "mean": total / 4}
+    return {"actual": actual, "predicted": actual - residuals, **steps}
+
+
+@value_exercise(
+    title="RMSE by hand",
+    prompt="The actual values are {{actual}}, and the predictions {{predicted}}. What is the RMSE?",
+    hints=["Write down the four residuals.", "Square them, take the mean, and then the root."],
+    why="""
+        The residuals are {{residuals}}. Their squares add up to {{total}}, so the mean square is
+        {{mean}}, and its root is {{answer}}.
+    """,
+    draw=four_predictions,
+)
+def rmse_by_hand(residuals):
+    return np.sqrt(np.mean(residuals**2))
+
+
+@rmse_by_hand.mistake("forgot the square root", "That is the mean square. What is the last step?")
+def _(mean):
+    return mean
+
+
+@rmse_by_hand.mistake(
+    "gave the mean absolute error", "That is the MAE. What does RMSE do to each residual first?"
+)
+def _(residuals):
+    return np.mean(np.abs(residuals))
+
+
+@rmse_by_hand.mistake(
+    "added up instead of averaging", "That is the root of the total. What does the M stand for?"
+)
+def _(total):
+    return np.sqrt(total)
+
+
+@rmse_by_hand.mistake(
+    "divided after taking the root", "You divide after the root. Which of the two comes first?"
+)
+def _(total):
+    return np.sqrt(total) / 4
+
+
 @code_exercise(
     title="Better than the mean?",
     prompt="""
@@ -373,6 +421,63 @@ def _(actual, predicted):
 )
 def _(actual, predicted):
     return 1 - np.sum(np.abs(actual - predicted)) / np.sum(np.abs(actual - np.mean(actual)))
+
+
+def diabetes():
+    from sklearn.datasets import load_diabetes  # here, so that most exercises need only NumPy
+
+    return load_diabetes(return_X_y=True, scaled=False)
+
+
+def diabetes_score(scale="standard", scored=slice(300, None), k=15):
+    X, y = diabetes()
+    return kc.KNNRegressor(k, scale=scale).fit(X[:300], y[:300]).score(X[scored], y[scored])
+
+
+@value_exercise(
+    title="A year later",
+    prompt="""
+        `load_diabetes(return_X_y=True, scaled=False)`, from `sklearn.datasets`, has ten
+        measurements of each patient, and how far their illness had advanced a year later. Fit KNN
+        with k = 15, standardised, on the first 300 rows. What is R² on the rest?
+    """,
+    hints=[
+        'Fit `kc.KNNRegressor(k=15, scale="standard")` on `X[:300]` and `y[:300]`.',
+        "Pass `y[300:]` and the predictions for `X[300:]` to `kc.r2`, in that order.",
+    ],
+    why="R² is {{answer}}: the model removes about half of the baseline's squared error.",
+    decimals=3,
+    minutes=5,
+)
+def diabetes_r_squared():
+    return diabetes_score()
+
+
+@diabetes_r_squared.mistake("did not scale", "That is R² without scaling. Can you add it?")
+def _():
+    return diabetes_score(scale=None)
+
+
+@diabetes_r_squared.mistake(
+    "scored the training rows", "That is R² on the training rows. Which rows are unseen?"
+)
+def _():
+    return diabetes_score(scored=slice(300))
+
+
+@diabetes_r_squared.mistake(
+    "took the baseline's mean from the training rows",
+    "That compares with the training rows' mean. Which values' mean does the formula for R² use?",
+)
+def _():
+    _, y = diabetes()
+    squared_error = (1 - diabetes_score()) * np.var(y[300:])
+    return 1 - squared_error / np.mean((y[300:] - np.mean(y[:300])) ** 2)
+
+
+@diabetes_r_squared.mistake("ignored k", "That is R² with five neighbors. How many are wanted?")
+def _():
+    return diabetes_score(k=5)
 
 
 @code_exercise(
@@ -548,6 +653,59 @@ weighted_training_error = ChoiceExercise(
     """,
     minutes=2,
 )
+
+
+def four_voters(rng):
+    """Votes that are short decimals, with a round total, and not tied."""
+    total = 0
+    while total not in (2, 4, 5, 8, 10, 16, 20):
+        votes = np.sort(rng.choice([0.25, 0.5, 1, 2, 2.5, 4, 5, 10], 4))[::-1]
+        total = votes.sum()
+    distances, labels = 1 / votes, rng.choice(["A", "B"], 4)
+    for_a = votes[labels == "A"].sum()
+    if for_a in (0, total / 2, total):
+        return None
+    steps = {"votes": votes, "for_a": for_a, "total": total}
+    return {"distances": distances, "is_a": labels == "A", "classes": ", ".join(labels), **steps}
+
+
+@value_exercise(
+    title="A weighted vote by hand",
+    prompt="""
+        Four neighbors have the classes {{classes}}, at the distances {{distances}}. Each casts
+        1 / distance votes. What share of the vote goes to A?
+    """,
+    hints=["Work out each neighbor's votes.", "Add up A's votes, and divide by all the votes."],
+    why="""
+        The neighbors cast {{votes}} votes. A gets {{for_a}} of the {{total}}, a share of
+        {{answer}}.
+    """,
+    draw=four_voters,
+)
+def weighted_vote_by_hand(for_a, total):
+    return for_a / total
+
+
+@weighted_vote_by_hand.mistake(
+    "ignored the weights", "That is A's share of the neighbors. Where do the distances come in?"
+)
+def _(is_a):
+    return np.mean(is_a)
+
+
+@weighted_vote_by_hand.mistake(
+    "gave weights that grow with distance",
+    "That is A's share of the distances. Should a far neighbor count for more, or less?",
+)
+def _(distances, is_a):
+    return distances[is_a].sum() / distances.sum()
+
+
+@weighted_vote_by_hand.mistake(
+    "gave the total for the share", "That is A's total. What turns it into a share?"
+)
+def _(for_a):
+    return for_a
 
 
 def labelled_distances(rng):
@@ -748,164 +906,6 @@ knn_or_line = WrittenExercise(
     why="KNN is local, so it follows any shape, confines an outlier and stops at the edge.",
     minutes=5,
 )
-
-
-def four_predictions(rng):
-    """The squared residuals add up to a square, so that the root is easy."""
-    residuals, actual = four_differences(rng), rng.integers(20, 50, 4)
-    total = np.sum(residuals**2)
-    steps = {"residuals": residuals, "total": total, "mean": total / 4}
-    return {"actual": actual, "predicted": actual - residuals, **steps}
-
-
-@value_exercise(
-    title="RMSE by hand",
-    prompt="The actual values are {{actual}}, and the predictions {{predicted}}. What is the RMSE?",
-    hints=["Write down the four residuals.", "Square them, take the mean, and then the root."],
-    why="""
-        The residuals are {{residuals}}. Their squares add up to {{total}}, so the mean square is
-        {{mean}}, and its root is {{answer}}.
-    """,
-    draw=four_predictions,
-)
-def rmse_by_hand(residuals):
-    return np.sqrt(np.mean(residuals**2))
-
-
-@rmse_by_hand.mistake("forgot the square root", "That is the mean square. What is the last step?")
-def _(mean):
-    return mean
-
-
-@rmse_by_hand.mistake(
-    "gave the mean absolute error", "That is the MAE. What does RMSE do to each residual first?"
-)
-def _(residuals):
-    return np.mean(np.abs(residuals))
-
-
-@rmse_by_hand.mistake(
-    "added up instead of averaging", "That is the root of the total. What does the M stand for?"
-)
-def _(total):
-    return np.sqrt(total)
-
-
-@rmse_by_hand.mistake(
-    "divided after taking the root", "You divide after the root. Which of the two comes first?"
-)
-def _(total):
-    return np.sqrt(total) / 4
-
-
-def four_voters(rng):
-    """Votes that are short decimals, with a round total, and not tied."""
-    total = 0
-    while total not in (2, 4, 5, 8, 10, 16, 20):
-        votes = np.sort(rng.choice([0.25, 0.5, 1, 2, 2.5, 4, 5, 10], 4))[::-1]
-        total = votes.sum()
-    distances, labels = 1 / votes, rng.choice(["A", "B"], 4)
-    for_a = votes[labels == "A"].sum()
-    if for_a in (0, total / 2, total):
-        return None
-    steps = {"votes": votes, "for_a": for_a, "total": total}
-    return {"distances": distances, "is_a": labels == "A", "classes": ", ".join(labels), **steps}
-
-
-@value_exercise(
-    title="A weighted vote by hand",
-    prompt="""
-        Four neighbors have the classes {{classes}}, at the distances {{distances}}. Each casts
-        1 / distance votes. What share of the vote goes to A?
-    """,
-    hints=["Work out each neighbor's votes.", "Add up A's votes, and divide by all the votes."],
-    why="""
-        The neighbors cast {{votes}} votes. A gets {{for_a}} of the {{total}}, a share of
-        {{answer}}.
-    """,
-    draw=four_voters,
-)
-def weighted_vote_by_hand(for_a, total):
-    return for_a / total
-
-
-@weighted_vote_by_hand.mistake(
-    "ignored the weights", "That is A's share of the neighbors. Where do the distances come in?"
-)
-def _(is_a):
-    return np.mean(is_a)
-
-
-@weighted_vote_by_hand.mistake(
-    "gave weights that grow with distance",
-    "That is A's share of the distances. Should a far neighbor count for more, or less?",
-)
-def _(distances, is_a):
-    return distances[is_a].sum() / distances.sum()
-
-
-@weighted_vote_by_hand.mistake(
-    "gave the total for the share", "That is A's total. What turns it into a share?"
-)
-def _(for_a):
-    return for_a
-
-
-def diabetes():
-    from sklearn.datasets import load_diabetes  # here, so that most exercises need only NumPy
-
-    return load_diabetes(return_X_y=True, scaled=False)
-
-
-def diabetes_score(scale="standard", scored=slice(300, None), k=15):
-    X, y = diabetes()
-    return kc.KNNRegressor(k, scale=scale).fit(X[:300], y[:300]).score(X[scored], y[scored])
-
-
-@value_exercise(
-    title="A year later",
-    prompt="""
-        `load_diabetes(return_X_y=True, scaled=False)`, from `sklearn.datasets`, has ten
-        measurements of each patient, and how far their illness had advanced a year later. Fit KNN
-        with k = 15, standardised, on the first 300 rows. What is R² on the rest?
-    """,
-    hints=[
-        'Fit `kc.KNNRegressor(k=15, scale="standard")` on `X[:300]` and `y[:300]`.',
-        "Pass `y[300:]` and the predictions for `X[300:]` to `kc.r2`, in that order.",
-    ],
-    why="R² is {{answer}}: the model removes about half of the baseline's squared error.",
-    decimals=3,
-    minutes=5,
-)
-def diabetes_r_squared():
-    return diabetes_score()
-
-
-@diabetes_r_squared.mistake("did not scale", "That is R² without scaling. Can you add it?")
-def _():
-    return diabetes_score(scale=None)
-
-
-@diabetes_r_squared.mistake(
-    "scored the training rows", "That is R² on the training rows. Which rows are unseen?"
-)
-def _():
-    return diabetes_score(scored=slice(300))
-
-
-@diabetes_r_squared.mistake(
-    "took the baseline's mean from the training rows",
-    "That compares with the training rows' mean. Which values' mean does the formula for R² use?",
-)
-def _():
-    _, y = diabetes()
-    squared_error = (1 - diabetes_score()) * np.var(y[300:])
-    return 1 - squared_error / np.mean((y[300:] - np.mean(y[:300])) ** 2)
-
-
-@diabetes_r_squared.mistake("ignored k", "That is R² with five neighbors. How many are wanted?")
-def _():
-    return diabetes_score(k=5)
 
 
 @cache
