@@ -20,7 +20,7 @@ from knn_course.exercises.cells import exercise_cells
 from knn_course.exercises.checking import check
 from knn_course.exercises.comparing import same
 from knn_course.exercises.judging import judge
-from knn_course.exercises.keys import make_key
+from knn_course.exercises.keys import make_key, public_key
 from knn_course.exercises.observing import observe
 from knn_course.exercises.published import PublishedTask, publish, run_source
 from knn_course.exercises.values import decode, encode
@@ -313,6 +313,12 @@ def test_a_broken_lesson_file_affects_only_its_own_exercises(monkeypatch):
     assert catalogue.find("manhattan").lesson == 2
     with pytest.raises(ValueError, match="lesson_00.py could not be loaded"):
         catalogue.find("unknown")
+
+
+def test_looking_an_exercise_up_again_runs_no_file_and_solves_nothing():
+    first = catalogue.find("manhattan")
+    assert kc.exercise("manhattan").definition is first
+    assert public_key(catalogue.find("manhattan")) is public_key(first)
 
 
 def test_exercises_load_only_when_asked_for():

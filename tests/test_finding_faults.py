@@ -236,11 +236,30 @@ def test_an_endless_loop_is_stopped_and_named(body, line, monkeypatch):
     assert "in line 3" in result.message
 
 
-def test_a_loop_that_sleeps_is_stopped(monkeypatch):
+@pytest.mark.parametrize(
+    ("line", "body"),
+    [
+        ("while True:", "time.sleep(0.05)"),
+        ("for _ in itertools.count():", "time.sleep(0.01)"),
+        ("for _ in range(10**9):", "rest()"),
+        ("for _ in iter(int, 1):", "try: time.sleep(0.01)\n    except: pass"),
+        ("return [rest() for _ in itertools.count()]", ""),
+    ],
+)
+def test_a_loop_that_sleeps_is_stopped(line, body, monkeypatch):
     monkeypatch.setattr(watching, "MAX_SECONDS", 0.05)
     monkeypatch.setattr(watching, "MAX_WAIT", 0.1)
-    source = "import time\ndef manhattan(a, b):\n  while True:\n    time.sleep(0.05)"
-    assert checked("manhattan", source).where == "while True:"
+    helper = "import time\nfrom time import sleep\ndef rest():\n  sleep(0.01)"
+    result = checked("manhattan", helper, f"def manhattan(a, b):\n  {line}\n    {body}")
+    assert (result.label, result.where) == ("endless loop", line)
+
+
+@pytest.mark.parametrize(("step", "wait"), [("time.sleep(0.001)", 10), ("pass", -1)])
+def test_a_for_loop_may_sleep_a_little_or_work_for_long(step, wait, monkeypatch):
+    monkeypatch.setattr(watching, "MAX_SECONDS", -1)
+    monkeypatch.setattr(watching, "MAX_WAIT", wait)
+    source = f"def manhattan(a, b):\n  for _ in a:\n    {step}\n  return abs(a - b).sum()"
+    assert checked("manhattan", "import time", source).status == "correct"
 
 
 def test_slow_work_is_stopped_only_in_a_while_loop(monkeypatch):

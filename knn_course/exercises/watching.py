@@ -10,6 +10,7 @@ from types import FrameType
 MAX_LINES = 2_000_000
 MAX_SECONDS = 3  # of this process's own work, so other programs make no difference
 MAX_WAIT = 10  # seconds on the clock, for a loop that sleeps
+LEEWAY = 1.2  # for a `for` loop, so that a `while` around it is the one to be named
 MAKERS = {"knn_course": "the package's", "sklearn": "scikit-learn's", "scipy": "SciPy's"}
 LIBRARIES = {*MAKERS, "numpy", "pandas", *sys.stdlib_module_names}
 # What scikit-learn and SciPy call our functions, where they have other names for them.
@@ -70,7 +71,8 @@ class Watch:
 
     def __enter__(self) -> None:
         self.borrowed: set[tuple[str, str]] = set()
-        self._lines, self._started = 0, (time.monotonic(), time.process_time())
+        self._lines, self._sleeps = 0, False
+        self._started, self._worked = time.monotonic(), time.process_time()
         self._outer = sys.gettrace()
         sys.settrace(self._on_call)
 
@@ -93,26 +95,31 @@ class Watch:
         return None
 
     def _on_import(self, _: FrameType, event: str, __: object) -> Callable:
-        self.importing, self._started = event != "return", (time.monotonic(), time.process_time())
+        self.importing = event != "return"
+        self._started, self._worked = time.monotonic(), time.process_time()
         return self._on_import
 
     def _on_line(self, frame: FrameType, event: str, _: object) -> Callable:
         self.steps += 1
         self._lines += 1
-        if event == "line" and self.max_steps and self.steps > self.max_steps:
+        if event == "line" and self._must_stop(frame):
             raise Stopped
-        if event == "line" and (self._lines > MAX_LINES or self._is_late()):
-            # Slow work may be honest, so wait for a `while`. No `try` in the loop covers that line.
-            line = linecache.getline(frame.f_code.co_filename, frame.f_lineno).strip()
-            if line.startswith("while") or not line or self._lines > 1.2 * MAX_LINES:
-                raise Stopped
         return self._on_line
 
-    def _is_late(self) -> bool:
-        waited = time.monotonic() - self._started[0]  # quicker to read than the processor's time
-        return waited > MAX_SECONDS and (
-            waited > MAX_WAIT or time.process_time() - self._started[1] > MAX_SECONDS
-        )
+    def _must_stop(self, frame: FrameType) -> bool:
+        if self._lines > LEEWAY * MAX_LINES or (self.max_steps and self.steps > self.max_steps):
+            return True
+        waited = time.monotonic() - self._started  # quicker to read than the processor's time
+        is_late = waited > MAX_SECONDS and time.process_time() - self._worked > MAX_SECONDS
+        if not (is_late or waited > MAX_WAIT or self._lines > MAX_LINES):
+            return False
+        # Slow work may be honest, so wait for a `while`, or a `for` that sleeps its time away.
+        # No `try` in a loop covers its first line.
+        line = linecache.getline(frame.f_code.co_filename, frame.f_lineno).strip()
+        self._sleeps |= "sleep" in frame.f_code.co_names
+        if self._sleeps and waited > LEEWAY * MAX_WAIT and "for" in line.split():
+            return True
+        return line.startswith("while") or not line
 
 
 def _is_called_by_student(frame: FrameType) -> bool:
