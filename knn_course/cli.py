@@ -205,7 +205,8 @@ def gradescope(folder: Path) -> None:
     from .grading.setting.gradescope import export
 
     click.echo(f"Upload {export(folder)} as the autograder. It holds the key: keep it private.")
-    click.echo("It applies no [late] rule. Gradescope's export of grades has each one's lateness.")
+    click.echo("A [late] rule takes its percentage off the autograder's points alone.")
+    click.echo("Set the due date and extensions on Gradescope: those under [late] are not used.")
 
 
 @main.command()

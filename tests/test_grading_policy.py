@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 
 import nbformat
 import numpy as np
@@ -92,6 +93,37 @@ def test_partial_credit_is_the_same_everywhere(tmp_path, monkeypatch):
     assert "1 of 2 divided 0 by 0" in (tmp_path / "out" / "report.html").read_text("utf-8")
     [page] = (tmp_path / "out").glob("feedback/ann*")
     assert "partial credit: divided 0 by 0" in page.read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_gradescope_applies_the_late_rule(tmp_path, monkeypatch):
+    home, root = tmp_path / "hw", tmp_path / "autograder"
+    run("assign", home, "--exercises", "f1_from_counts")
+    edit(home / "assignment.toml", "# percent_per_day = 10\n# ", "percent_per_day = 10\n")
+    run("gradescope", home)
+    shutil.unpack_archive(home / "key" / "gradescope.zip", root / "source")
+    (root / "submission").mkdir()
+    shutil.copy(home / "key" / "hw.ipynb", root / "submission")
+    monkeypatch.setattr(gradescope, "find_sandbox", lambda _: Confinement())
+    monkeypatch.setattr(gradescope, "sandbox_or", lambda *_: Confinement())
+    due, extended = ({"due_date": f"2030-09-{day}T23:59:00.000000-07:00"} for day in (20, 22))
+    group = [{"assignment": due}, {"assignment": extended}]
+    for time, users, total, said in [
+        ("21T06:59:30.5+00:00", [{}], 2, None),
+        ("21T00:00:00.5-07:00", [{}], 1.8, "1 day late, which takes 10% off"),
+        ("23T09:00:00.5-07:00", group[:1], 1.4, "3 days late, which takes 30% off"),
+        ("22T09:00:00.5-07:00", group[1:], 2, None),
+        ("23T09:00:00.5-07:00", group, 1.8, "1 day late, which takes 10% off"),
+        ("30T09:00:00.5-07:00", [{}], 1, "10 days late, which takes 50% off"),
+    ]:
+        metadata = {"created_at": f"2030-09-{time}", "assignment": due, "users": users}
+        (root / "submission_metadata.json").write_text(json.dumps(metadata))
+        gradescope.run(root)
+        results = json.loads((root / "results" / "results.json").read_bytes())
+        assert sum(test["score"] for test in results["tests"]) == pytest.approx(total)
+        assert results.get("score", 2) == total
+        assert said in results["output"] if said else "late" not in results["output"]
+        assert {test["visibility"] for test in results["tests"]} == {"after_published"}
 
 
 @pytest.mark.parametrize(

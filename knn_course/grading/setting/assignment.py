@@ -145,6 +145,7 @@ class Assignment:
             [Path(_relative(path, self.folder)).as_posix() for path in paths]
             for paths in (self.private_files, self.data)
         )
+        rate = ["percent_per_day", "at_most"] if self.late.percent_per_day else []
         lines = [
             "# `knn-course grade` reads this file afresh each time.",
             f"format = {FORMAT}",
@@ -157,6 +158,7 @@ class Assignment:
             "\n[limits]  # for one statement of a notebook, or all the calls of one answer",
             *(f"{name} = {number(limit)}" for name, limit in asdict(self.limits).items()),
             LATE_EXAMPLE,
+            *(f"{name} = {getattr(self.late, name)}" for name in rate),
             "\n[partial]  # the points for an answer with a named mistake",
         ]
         for exercise in self.exercises:

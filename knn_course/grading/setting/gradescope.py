@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from dataclasses import replace
+from datetime import datetime
 from importlib.metadata import requires
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +22,7 @@ from knn_course.grading.running.sandbox import PACKAGE, OtherUser, find_sandbox,
 from knn_course.grading.running.submissions import Submission, open_submissions
 from knn_course.grading.setting.assignment import SECRET, SETTINGS, load_assignment
 from knn_course.grading.setting.authoring import prove
+from knn_course.grading.setting.policy import days_begun
 from knn_course.grading.setting.rehearsal import rehearse
 
 SCRIPTS = ("setup.sh", "run_autograder")
@@ -86,20 +88,36 @@ def run(root: Path) -> None:
             batch.runner.clock = NOTEBOOK_SECONDS / max(1, notebooks)
             work = batch.mark(Submission("", "", "", handed_in))
             findings, left_out = work.findings, work.left_out
-    _question_the_id(findings.outcomes, root / "submission_metadata.json")
+    path = root / "submission_metadata.json"
+    metadata = json.loads(path.read_bytes()) if path.exists() else {}
+    _question_the_id(findings.outcomes, metadata.get("users", []))
     if findings.problem:
         output = f"Nothing could be graded. {findings.problem} Hand in {assignment.name}.ipynb."
     else:
         output = "Your notebook was read. Its marks appear when the grades are published."
         output += "".join(f" {problem} It was left out." for problem in left_out)
     tests = [_test(question, findings.outcomes[question.id]) for question in assignment.questions]
-    results = {"output": to_text(output), "visibility": "visible", "tests": tests}
+    results: dict[str, Any] = {"output": to_text(output), "visibility": "visible", "tests": tests}
+    if percent := assignment.late.percent(days := _days_late(metadata)):
+        earned = sum(test["score"] for test in tests)
+        results["score"] = round(earned * (1 - percent / 100), 4)
+        late = f"It is {days} day{'s' * (days > 1)} late, which takes {number(percent)}% off."
+        results["output"] += f" {late}"
+        row = {"name": "Late", "max_score": 0, "output": late, "visibility": "after_published"}
+        tests.append(row | {"score": round(results["score"] - earned, 4)})
     files.write(root / "results" / "results.json", json.dumps(results, indent=1))
 
 
-def _question_the_id(outcomes: dict[str, Outcome], metadata: Path) -> None:
+def _days_late(metadata: dict[str, Any]) -> int:
+    """A student's own due date includes any extension. A group has the latest among its members."""
+    general = metadata.get("assignment", {})
+    dates = [user.get("assignment") or general for user in metadata.get("users") or [{}]]
+    due = [datetime.fromisoformat(one["due_date"]) for one in dates if one.get("due_date")]
+    return days_begun(max(due), datetime.fromisoformat(metadata["created_at"])) if due else 0
+
+
+def _question_the_id(outcomes: dict[str, Outcome], users: list[dict[str, Any]]) -> None:
     """An answer to the problem of an id that Gradescope does not give this student."""
-    users = json.loads(metadata.read_bytes()).get("users", []) if metadata.exists() else []
     known = [str(user.get(part) or "") for user in users for part in ("sid", "email", "name")]
     own = {read_id(name) for one in known for name in (one, one.partition("@")[0])}
     for one in outcomes.values():

@@ -30,14 +30,18 @@ class LateRule:
     days: dict[str, float] = field(default_factory=dict)
 
     def days_after_due(self, time: int) -> int | None:
-        """The days begun by a time in digits, to the minute, which is all that Brightspace has."""
+        """How late a time in digits is, if that can be told."""
         if not (self.due and time):
             return None
-        delay = datetime.strptime(str(time)[:12], "%Y%m%d%H%M") - self.due
-        return max(0, math.ceil(delay / timedelta(days=1)))
+        return days_begun(self.due, datetime.strptime(str(time)[:12], "%Y%m%d%H%M"))
 
     def percent(self, days: float) -> float:
         return min(days * self.percent_per_day, self.at_most, 100)
+
+
+def days_begun(due: datetime, time: datetime) -> int:
+    """To the minute, which is all that Brightspace has."""
+    return max(0, math.ceil((time.replace(second=0, microsecond=0) - due) / timedelta(days=1)))
 
 
 def mistake_labels(exercise: Exercise) -> list[str]:
