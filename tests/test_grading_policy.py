@@ -3,23 +3,25 @@
 import io
 import json
 import shutil
+import zipfile
+from pathlib import Path
 
 import nbformat
 import numpy as np
 import pytest
+from nbformat.v4 import new_markdown_cell
 
 from knn_course._support.paths import NOTEBOOKS
 from knn_course.exercises import catalogue
 from knn_course.exercises.checking import check
-from knn_course.grading.running.lessons import student_part
-from knn_course.grading.running.notebooks import read_notebook
+from knn_course.grading.running.notebooks import read_notebook, student_part
 from knn_course.grading.running.questions import Findings, Outcome
 from knn_course.grading.running.runner import Runner
 from knn_course.grading.running.sandbox import Confinement
 from knn_course.grading.running.submissions import open_submissions
 from knn_course.grading.setting import gradescope
 from knn_course.grading.setting.assignment import load_assignment
-from tests.homework import edit, read_rows, run, write_zip
+from tests.homework import edit, make_homework, read_rows, run, write_zip
 from tests.marking import BLANK, FIVE, course, work  # noqa: F401
 
 F1 = "def f1_from_counts(tp, fp, fn):\n    return "
@@ -321,10 +323,48 @@ def test_text_between_a_lessons_question_and_its_check_is_the_students():
         return [cell.source for cell in found.typed_under("Why scale at all?", frozenset())]
 
     assert typed() == []
-    work.cells.insert(check, nbformat.v4.new_markdown_cell("Mass decides."))
+    work.cells.insert(check, new_markdown_cell("Mass decides."))
     assert typed() == ["Mass decides."]
-    del work.cells[check + 1]  # nothing then tells where the course's text starts
+    del work.cells[check + 1]
+    assert typed() == ["Mass decides."]
+    for number, cell in enumerate(work.cells):  # nothing then tells where the course's text starts
+        cell.id = str(number)
     assert typed() == []
+
+
+def test_no_lessons_own_text_is_an_answer_but_a_new_cell_below_any_check_is():
+    lessons = [path.read_bytes() for path in NOTEBOOKS.glob("*.ipynb")]
+    with zipfile.ZipFile(Path(__file__).parent / "released" / "0.1.0.zip") as released:
+        lessons += [
+            released.read(one) for one in released.namelist() if one.startswith("lessons/0")
+        ]
+    for data in lessons:
+        work = json.loads(data)
+        for place, cell in reversed(list(enumerate(work["cells"], start=1))):
+            if cell["id"].endswith("-check"):
+                work["cells"].insert(place, new_markdown_cell("Mine."))
+        found = read_notebook(json.dumps(work).encode())
+        for prompt in (cell.source for cell in found.cells if cell.is_prompt):
+            title = prompt.split("\n")[0].removeprefix("### Exercise: ")
+            assert [cell.source for cell in found.typed_under(title, frozenset())] == ["Mine."]
+            assert found.text_under(title) == "Mine."
+
+
+@pytest.mark.slow
+def test_a_lab_answer_typed_below_the_check_reaches_the_marker(tmp_path):
+    work = nbformat.read(NOTEBOOKS / THREE, 4)
+    below = [cell.id for cell in work.cells].index("why_scale-check") + 1
+    pasted = new_markdown_cell(work.cells[below].source.split("\n\n")[0])
+    notes = new_markdown_cell("## Notes\n\nAsk about this.")
+    work.cells[below:below] = [new_markdown_cell("Mass decides."), pasted, notes]
+    nbformat.write(work, tmp_path / "ann.ipynb")
+    (make_homework(tmp_path) / "assignment.toml").write_text(
+        'format = 1\ntitle = "Lab"\n[points]\nwhy_scale = 2'
+    )
+    out = tmp_path / "out"
+    run("grade", tmp_path / "hw1", tmp_path / "ann.ipynb", "--out", out, "--no-sandbox")
+    [row] = [row for row in read_rows(out / "marks.csv") if row["exercise"] == "why_scale"]
+    assert row["answer"] == "Mass decides."
 
 
 def test_only_the_cells_that_an_answer_needs_are_run():

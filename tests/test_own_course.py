@@ -13,6 +13,7 @@ import knn_course as kc
 from knn_course._support import paths
 from knn_course.cli import main
 from knn_course.exercises import catalogue
+from knn_course.grading.running.notebooks import read_notebook
 from tests.homework import read_rows
 
 LESSON = """# Bees
@@ -26,6 +27,10 @@ print(len(pd.read_csv("bees.csv")))
 ```
 
 <!-- exercise: mean_wing -->
+
++++
+
+Wings differ, as in [lesson 5](05_roc_and_auditing.ipynb).
 """
 EXERCISES = """import pandas as pd
 from knn_course.exercises import value_exercise
@@ -122,6 +127,14 @@ def test_an_own_lesson_is_checked_and_graded_as_a_lab(folder, tmp_path):
     assert "pose it) (1):\n  odd_k" in said
     totals = {row["student"]: row["total"] for row in read_rows(out / "grades.csv")}
     assert totals == {"ann": "1", "bo": "0"}
+
+
+def test_only_a_new_cell_below_an_own_lessons_check_is_the_students(folder):
+    work = nbformat.read(folder / "notebooks" / "bees.ipynb", 4)
+    assert work.cells[-1].source.startswith("**Next:**")
+    work.cells.append(nbformat.v4.new_markdown_cell("About ten."))
+    typed = read_notebook(nbformat.writes(work).encode()).typed_under("Wings", frozenset())
+    assert [cell.source for cell in typed] == ["About ten."]
 
 
 def test_students_check_the_instructors_exercises(folder, monkeypatch):

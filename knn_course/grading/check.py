@@ -8,7 +8,6 @@ from pathlib import Path
 
 from knn_course._support.paths import contents
 from knn_course.exercises.display import to_text
-from knn_course.grading.running.lessons import posed_in
 from knn_course.grading.running.notebooks import read_notebook
 from knn_course.grading.running.questions import number
 from knn_course.grading.running.runner import Runner
@@ -40,7 +39,7 @@ def check_notebook(path: Path, warn: Callable[[str], object] = print) -> str:
     if not questions:
         raise ValueError(f"{path} has no exercises of this course. Is it the right file?")
     names = re.findall(r"""["'](.+?)["']\s*[,\]]""", notebook.find_code(DATA_FILES))
-    if posed_in(notebook):
+    if notebook.lesson:
         given = contents(path.parent).get("files", [])
         names = [name for name in given if not name.endswith((".ipynb", "_exercises.py"))]
     data = [path.parent / Path(name).name for name in names]

@@ -1,9 +1,10 @@
 """Read a notebook that was handed in, and find where it defines things. Nothing is run here."""
 
 import re
+import symtable
 import warnings
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import nbformat
@@ -12,12 +13,15 @@ from knn_course.exercises.cells import METADATA
 from knn_course.exercises.published import unpack
 from knn_course.exercises.values import Record
 from knn_course.grading.running.questions import MAX_TEXT
+from knn_course.start import bundled_lessons
 
 MAX_BYTES = 50_000_000
 MAX_SOURCE = 1_000_000  # characters in all the cells together, not counting their outputs
 HEADING = "### Exercise: "
 FOOTER_END = "for a hint.*"
 
+# The ids that publishing gives a lesson's text. No editor makes one of this form for a new cell.
+_GIVEN_ID = re.compile(r"[0-9a-f]{10}(-[0-9]+)?|next")
 _SECTION = re.compile(r"##? ")  # a heading that ranks above the exercises'
 # Patterns, not a parser, since the cells that matter most are those that do not parse.
 _DEFINITION = re.compile(
@@ -55,6 +59,7 @@ class Cell:
     number: int  # counted from 1, over cells of every kind
     is_code: bool
     source: str
+    is_given: bool = False  # a lesson's own, and not the student's
 
     @cached_property
     def defines(self) -> set[str]:
@@ -86,6 +91,13 @@ class Notebook:
         packed = self.find_code(r"""load_tasks\(\s*["'](.*?)["']""")
         return unpack(packed) if packed else {}
 
+    @property
+    def lesson(self) -> frozenset[str]:
+        """The ids of a lesson's exercises. Homework has none, since it offers no solutions."""
+        prompts = [cell.source for cell in self.cells if cell.is_prompt]
+        offers = " ".join(prompt for prompt in prompts if ".solution()" in prompt)
+        return frozenset(re.findall(r'kc\.exercise\("(\w+)"\)', offers))
+
     def defining(self, name: str) -> list[Cell]:
         """The cells that define a name, including any that were turned into text by accident."""
         found = [cell for cell in self.cells if name in cell.defines and not cell.is_prompt]
@@ -116,13 +128,15 @@ class Notebook:
                 cell = replace(cell, source=cell.source.partition(FOOTER_END)[2])
             if inside:
                 found.append(cell)
-        if is_lesson:  # whose own text goes on below the check
+        if not is_lesson:
+            return found
+        if not any(cell.is_given for cell in self.cells):  # its own text could be any below there
             return found[: next((i for i, cell in enumerate(found) if cell.is_check), 0)]
-        return found
+        return [replace(cell, is_given=cell.is_given or _is_copied(cell)) for cell in found]
 
     def text_under(self, title: str) -> str:
-        """All the text below an exercise, whoever typed it."""
-        texts = [cell.source for cell in self._under(title) if not cell.is_code]
+        """All the text below an exercise, whoever typed it, but for a lesson's own."""
+        texts = [cell.source for cell in self._under(title) if not (cell.is_code or cell.is_given)]
         return "\n\n".join(texts).strip()[:MAX_TEXT]
 
     def typed_under(self, title: str, handed_out: frozenset[str]) -> list[Cell]:
@@ -135,7 +149,7 @@ class Notebook:
                 if is_past_check and line.startswith("#"):
                     is_answer = "answer" in line.lower() or title.lower() in line.lower()
                     is_elsewhere = not is_answer and (is_elsewhere or bool(_SECTION.match(line)))
-                if not is_elsewhere and line.strip() not in handed_out:
+                if not (is_elsewhere or cell.is_given or line.strip() in handed_out):
                     own.append(line)
             if text := "\n".join(own).strip():
                 typed.append(replace(cell, source=text))
@@ -161,13 +175,54 @@ def read_notebook(data: bytes) -> Notebook:
         if node.nbformat < 4:
             with warnings.catch_warnings(action="ignore"):
                 node = nbformat.convert(node, 4)
-        cells = [
-            Cell(number, cell.cell_type == "code", cell.get("source", "").replace("\r\n", "\n"))
-            for number, cell in enumerate(node.cells, start=1)
-        ]
+        cells = [_read_cell(number, cell) for number, cell in enumerate(node.cells, start=1)]
         homework = dict(node.metadata.get(METADATA, {}))
     except Exception:  # a damaged file can fail in any way
         raise ValueError("is damaged, or is not a notebook") from None
     if sum(len(cell.source) + 1 for cell in cells) > MAX_SOURCE:
         raise ValueError(f"has over {MAX_SOURCE:,} characters of code and text")
     return Notebook(cells, homework, node.cells)
+
+
+def _read_cell(number: int, saved: Any) -> Cell:
+    source = saved.get("source", "").replace("\r\n", "\n")
+    is_given = bool(_GIVEN_ID.fullmatch(str(saved.get("id"))))
+    return Cell(number, saved.cell_type == "code", source, is_given)
+
+
+def student_part(lesson: Notebook, answers: set[str]) -> Notebook:
+    """Without the course's own cells, but for those on which the student's code draws."""
+    waiting = [cell for cell in lesson.cells if cell.is_code]
+    needed = set(answers)
+
+    def is_needed(cell: Cell) -> bool:
+        checked = answers & words(cell.source) if cell.is_check else set()
+        is_own = cell.source not in _course_cells()
+        return is_own or bool(needed & (changed_names(cell.source) | checked))
+
+    while found := list(filter(is_needed, waiting)):
+        waiting = [cell for cell in waiting if not is_needed(cell)]
+        needed.update(*(_globals_read(cell.source) for cell in found))
+    return replace(lesson, cells=[cell for cell in lesson.cells if cell not in waiting])
+
+
+@cache
+def _course_cells() -> set[str]:
+    lessons = (read_notebook(path.read_bytes()) for path in bundled_lessons())
+    return {cell.source for lesson in lessons for cell in lesson.cells}
+
+
+def _is_copied(cell: Cell) -> bool:
+    """A cell of the course gets a new id when it is split or pasted."""
+    lines = set(filter(None, cell.source.splitlines()))
+    return any(lines <= set(source.splitlines()) for source in _course_cells())
+
+
+def _globals_read(source: str) -> set[str]:
+    try:
+        scopes = [symtable.symtable(source, "cell", "exec")]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # a magic, or a fault
+        return words(source)
+    for scope in scopes:
+        scopes += scope.get_children()
+    return {one.get_name() for scope in scopes for one in scope.get_symbols() if one.is_global()}

@@ -14,7 +14,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from knn_course._support.paths import CONTENTS
-from knn_course.grading.running.lessons import posed_in
 from knn_course.grading.running.notebooks import MAX_BYTES, Notebook, read_notebook
 from knn_course.grading.running.platforms import ANONYMOUS, Label, recognise, stem
 from knn_course.start import bundled_lessons
@@ -47,7 +46,7 @@ class File:
     def lesson(self) -> frozenset[str]:
         """The ids of its exercises, if it is a lesson."""
         with contextlib.suppress(ValueError):
-            return posed_in(self.notebook) if self.is_notebook else frozenset()
+            return self.notebook.lesson if self.is_notebook else frozenset()
         return frozenset()
 
     @property
