@@ -11,13 +11,12 @@ import pandas as pd
 import pytest
 
 from knn_course.exercises import catalogue
-from knn_course.exercises.comparing import same
 from knn_course.exercises.edits import edits
 from knn_course.exercises.judging import judge
 from knn_course.exercises.keys import make_key
 from knn_course.exercises.observing import observe
 from knn_course.exercises.published import run_source
-from knn_course.exercises.values import decode, encode
+from knn_course.exercises.values import decode, encode, same
 from tests.allowed_inputs import ALLOWED
 
 pytestmark = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer")

@@ -18,12 +18,11 @@ import knn_course as kc
 from knn_course.exercises import ChoiceExercise, catalogue, code_exercise, saved, tasks
 from knn_course.exercises.cells import exercise_cells
 from knn_course.exercises.checking import check
-from knn_course.exercises.comparing import same
 from knn_course.exercises.judging import judge
 from knn_course.exercises.keys import make_key, public_key
 from knn_course.exercises.observing import observe
 from knn_course.exercises.published import PublishedTask, publish, run_source
-from knn_course.exercises.values import decode, encode
+from knn_course.exercises.values import decode, encode, same
 
 TEXTS = {"title": "Title", "prompt": "Prompt", "hints": ["One", "Two"], "why": "Because"}
 

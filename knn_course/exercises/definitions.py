@@ -13,9 +13,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 import knn_course
-from knn_course.exercises.comparing import simplified
 from knn_course.exercises.problems import Problem, fill, written
-from knn_course.exercises.values import Plain
+from knn_course.exercises.values import Plain, simplified
 
 Function = Callable[..., Any]
 MAX_DRAWS = 1000

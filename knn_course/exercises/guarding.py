@@ -1,4 +1,4 @@
-"""Compile edited code so that it can do nothing but small calculations.
+"""Run edited code apart from the notebook, so that it can do nothing but small calculations.
 
 No limit on steps can interrupt `10**10**10` or `np.ones(labels)`, and a browser has no second
 process to run them in. So every call and operator is looked at before it runs. This is a defence
@@ -7,23 +7,24 @@ against the accidents of editing, and no sandbox.
 
 import ast
 import copy
+import inspect
 import math
 import operator
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import cache
 from numbers import Integral, Real
-from types import CodeType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from knn_course.exercises.observing import Stopped, Watch
 from knn_course.exercises.ordering import SETS, OrderBraces
-from knn_course.exercises.sources import compile_like
+from knn_course.exercises.sources import compile_like, outer_values, own_function
 from knn_course.exercises.values import is_pandas
-from knn_course.exercises.watching import Stopped, Watch
 
 _words = str.split
 MAX_SIZE = 4000  # of any value, so that even an outer product of two takes little memory
@@ -49,12 +50,12 @@ OPERATORS = {"mult": "mul", "div": "truediv", "matmult": "matmul"}
 GUARD = "guarded call"  # no name of a student's has a space
 
 
-def size(value: Any) -> int:
+def _size(value: Any) -> int:
     """Roughly how many numbers' worth of memory a value stands for."""
     if isinstance(value, np.ndarray) or is_pandas(value):
         return value.size
     if isinstance(value, list | tuple) and value:
-        return len(value) * max(size(value[0]), 1)
+        return len(value) * max(_size(value[0]), 1)
     if isinstance(value, int | Fraction):
         return (value.numerator.bit_length() + value.denominator.bit_length()) // 64
     return len(value) if isinstance(value, str | bytes | set | dict | range) else 1
@@ -95,12 +96,12 @@ def _guarded_call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     if getattr(function, "__name__", "") in ("print", "display"):
         return None
     values = [function, getattr(function, "__self__", None), *arguments, *keywords.values()]
-    if max(map(size, values)) > MAX_SIZE or not all(map(_is_allowed, filter(callable, values))):
+    if max(map(_size, values)) > MAX_SIZE or not all(map(_is_allowed, filter(callable, values))):
         raise Stopped
     if not _count(function, arguments, keywords) <= MAX_SIZE:
         raise Stopped
     result = function(*arguments, **keywords)
-    if size(result) > MAX_SIZE:
+    if _size(result) > MAX_SIZE:
         raise Stopped
     return _limited(result) if isinstance(result, Iterator) else result
 
@@ -122,10 +123,10 @@ def _refuse_changes(event: str, details: tuple) -> None:
 
 
 @cache
-def guard() -> dict[str, object]:
+def _guard() -> dict[str, object]:
     """What guarded code needs among its globals."""
     sys.addaudithook(_refuse_changes)
-    return {GUARD: _guarded_call, "np": np} | SETS
+    return {"__name__": "copy of a notebook", GUARD: _guarded_call, "np": np} | SETS
 
 
 class _Guarded(ast.NodeTransformer):
@@ -156,3 +157,29 @@ def _call(arguments: list[ast.expr], keywords: list[ast.keyword]) -> ast.expr:
 def compile_guarded(source: str, original: CodeType) -> CodeType:
     """The code of the `def` or `lambda` in `source`, to take the place of `original`."""
     return compile_like(original, OrderBraces().visit(_Guarded().visit(ast.parse(source).body[0])))
+
+
+def copy_of(codes: Mapping[FunctionType, CodeType], stand_ins: Mapping = {}) -> FunctionType:
+    """The first function, with copies of all it uses. Each has the code given, or a stand-in."""
+    spaces = {id(one.__globals__): _guard().copy() for one in codes}
+    copies = {}
+    for one, code in codes.items():
+        cells = tuple(CellType() for _ in code.co_freevars)
+        copies[one] = FunctionType(code, spaces[id(one.__globals__)], closure=cells)
+    memo = {id(one): stand_ins.get(one, new) for one, new in copies.items()}
+
+    def copied(value: Any) -> Any:
+        owner = getattr(value, "__self__", None) if inspect.isbuiltin(value) else None
+        if _size(value) > 100 * MAX_SIZE or not isinstance(owner, ModuleType | None):
+            raise TypeError("It is too large, or a method that a copy would share.")
+        is_module = isinstance(value, ModuleType)
+        return value if is_module else copy.deepcopy(own_function(value) or value, memo)
+
+    for one, new in copies.items():
+        new.__defaults__ = tuple(map(copied, one.__defaults__ or ()))
+        new.__kwdefaults__ = copied(one.__kwdefaults__)
+        values = {name: copied(value) for name, value in outer_values(one).items()}
+        for name, cell in zip(new.__code__.co_freevars, new.__closure__ or (), strict=True):
+            cell.cell_contents = values.pop(name)
+        new.__globals__.update(values)
+    return next(iter(copies.values()))

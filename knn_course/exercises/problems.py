@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from knn_course.exercises.comparing import simplified
 from knn_course.exercises.display import Result
-from knn_course.exercises.values import Plain
+from knn_course.exercises.values import Plain, simplified
 from knn_course.exercises.wording import code
 
 NUMBER = re.compile(r"[-+]?(\d+/[1-9]\d*|(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?)")

@@ -7,12 +7,18 @@ import contextlib
 import dis
 import inspect
 import linecache
+import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from types import CodeType, FunctionType
 from typing import Any
 
-from knn_course.exercises.watching import is_students
+LIBRARIES = {"knn_course", "sklearn", "scipy", "numpy", "pandas", *sys.stdlib_module_names}
+
+
+def is_students(space: Mapping[str, object]) -> bool:
+    """Whether these are the globals of a module that is none of the libraries."""
+    return str(space.get("__name__")).partition(".")[0] not in LIBRARIES
 
 
 def own_function(value: object) -> FunctionType | None:

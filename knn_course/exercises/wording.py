@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from knn_course.exercises.comparing import is_sequence, rows, shape
-from knn_course.exercises.values import Plain, Record, is_pandas
+from knn_course.exercises.values import Plain, Record, is_pandas, is_sequence, rows, shape
 
 MAX_SHOWN = 12
 ADVICE = {

@@ -26,7 +26,7 @@ EXERCISES = 10
 COURSE = [sys.executable, "-c", "from knn_course.cli import main; main()"]
 # The same inputs and results as ours, worked out beforehand, as an nbgrader test would have them.
 HIDDEN_TEST = """### BEGIN HIDDEN TESTS
-from knn_course.exercises.comparing import same
+from knn_course.exercises.values import same
 from knn_course.exercises.values import decode, encode
 import json
 for arguments, right in json.loads({cases!r}):
