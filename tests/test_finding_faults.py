@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 import knn_course as kc
-from knn_course.exercises import catalogue, code_exercise, observing, saved, tasks
+from knn_course.exercises import catalogue, checking, code_exercise, observing
 from knn_course.exercises.cells import exercise_cells
 from knn_course.exercises.checking import check
 from knn_course.exercises.published import PublishedTask, load_tasks, publish
@@ -29,8 +29,8 @@ CELLS = itertools.count()
 
 @pytest.fixture(autouse=True)
 def fresh_tasks(monkeypatch):
-    monkeypatch.setattr(tasks, "_tasks", {})
-    monkeypatch.setattr(saved, "_unsaved", {})
+    monkeypatch.setattr(checking, "_tasks", {})
+    monkeypatch.setattr(checking, "_unsaved", {})
 
 
 def notebook(*cells):
@@ -421,7 +421,7 @@ def test_progress_outlives_the_kernel(tmp_path, monkeypatch):
 def test_a_folder_that_cannot_be_written_fails_no_check(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("KNN_COURSE_REMEMBER")
-    saved.FOLDER.write_text("in the way")
+    checking.FOLDER.write_text("in the way")
     assert kc.exercise("odd_k").check("b").status == "correct"
     assert "Lesson 1: 1 of" in repr(kc.progress(1))
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import knn_course as kc
-from knn_course.exercises import catalogue, saved, tasks, value_exercise
+from knn_course.exercises import catalogue, checking, value_exercise
 from knn_course.exercises.cells import exercise_cells
 from knn_course.exercises.checking import check
 
@@ -107,21 +107,21 @@ def test_draws_repeat_differ_and_have_no_ties():
 def test_another_one_runs_as_offered_and_leaves_the_first_as_it_was(monkeypatch):
     exercise = total()
     monkeypatch.setattr(catalogue, "find", lambda _: exercise)
-    monkeypatch.setattr(tasks, "_tasks", {})
-    monkeypatch.setattr(saved, "_unsaved", {})
-    prompt, answer, checking = (cell.source for cell in exercise_cells(exercise, solved=True))
+    monkeypatch.setattr(checking, "_tasks", {})
+    monkeypatch.setattr(checking, "_unsaved", {})
+    prompt, answer, check_cell = (cell.source for cell in exercise_cells(exercise, solved=True))
     space = {"kc": kc}
     exec(answer, space)
     assert space["total_answer"] == sum(numbers_in(prompt))
-    offer = re.search("`(kc.*)`", eval(checking, space).markdown)[1]
+    offer = re.search("`(kc.*)`", eval(check_cell, space).markdown)[1]
     posed = [repr(eval(offer, space)) for _ in range(2)]
     assert posed[0] != posed[1]
     line = re.search("`(kc.*)`", posed[1])[1]
     assert eval(line, space).status == "unattempted"
     assert eval(line.replace("...", str(sum(numbers_in(posed[1])))), space).status == "correct"
     assert eval(line.replace("...", "-1"), space).status == "incorrect"
-    assert saved.heading("total") == "✓ Correct"
-    assert eval(checking, space).status == "correct"
+    assert checking._latest("total") == "✓ Correct"
+    assert eval(check_cell, space).status == "correct"
 
 
 def test_digits_that_were_cut_off_are_called_close():

@@ -1,5 +1,6 @@
 """Exercises that name the mistake: how they are declared, checked and shown."""
 
+from knn_course.exercises.checking import exercise, progress
 from knn_course.exercises.definitions import (
     ChoiceExercise,
     ValueExercise,
@@ -7,7 +8,6 @@ from knn_course.exercises.definitions import (
     code_exercise,
     value_exercise,
 )
-from knn_course.exercises.tasks import exercise, progress
 
 __all__ = [
     "ChoiceExercise",

@@ -9,7 +9,6 @@ Status = Literal["correct", "incorrect", "unattempted"]
 
 # Only a border and a faint tint are coloured, so the text follows a light or a dark theme.
 COLOURS = {"correct": "#009e73", "incorrect": "#d55e00", "unattempted": "#888888"}
-NOTE_COLOUR = "#3d8fd1"
 HEADINGS = {"correct": "✓ Correct", "incorrect": "✗ Not yet", "unattempted": "○ Not attempted"}
 CODE_STYLE = "color:inherit;background:transparent;white-space:pre-wrap"
 
@@ -27,32 +26,30 @@ def to_text(markdown: str) -> str:
     return re.sub(r"(?m)^( {4}.*)|(`+) ?(.+?) ?\2(?!`)", lambda m: m[1] or m[3], markdown)
 
 
-def _panel(heading: str, markdown: str, colour: str, hints: tuple[str, ...] = ()) -> str:
-    style = f"border-left:4px solid {colour};background:{colour}1a;padding:0.6em 1em"
-    # Each hint holds the next, which is therefore offered only once this one is open.
-    folded = "".join(
-        f'<details><summary style="cursor:pointer;display:list-item;margin-top:0.4em">'
-        f"Hint {number} of {len(hints)}</summary>{to_html(hint)}"
-        for number, hint in enumerate(hints, start=1)
-    )
-    return (
-        f'<div style="{style}"><p><strong>{html.escape(heading)}</strong></p>\n'
-        f"{to_html(markdown)}{folded}{'</details>' * len(hints)}</div>"
-    )
-
-
 @dataclass(frozen=True, repr=False)
 class Note:
-    """A hint, a solution or a table of progress."""
+    """A panel, such as a hint, a solution or a table of progress."""
 
     heading: str
     markdown: str
+    colour: str = "#3d8fd1"
+    hints: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"{self.heading}\n{to_text(self.markdown)}"
 
     def _repr_html_(self) -> str:
-        return _panel(self.heading, self.markdown, NOTE_COLOUR)
+        style = f"border-left:4px solid {self.colour};background:{self.colour}1a;padding:0.6em 1em"
+        # Each hint holds the next, which is therefore offered only once this one is open.
+        folded = "".join(
+            f'<details><summary style="cursor:pointer;display:list-item;margin-top:0.4em">'
+            f"Hint {number} of {len(self.hints)}</summary>{to_html(hint)}"
+            for number, hint in enumerate(self.hints, start=1)
+        )
+        return (
+            f'<div style="{style}"><p><strong>{html.escape(self.heading)}</strong></p>\n'
+            f"{to_html(self.markdown)}{folded}{'</details>' * len(self.hints)}</div>"
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,4 +76,5 @@ class Result:
         return f"{self.heading}. {self.message}"
 
     def _repr_html_(self) -> str:
-        return _panel(self.heading, self.markdown, COLOURS[self.status], self.hints)
+        hints = () if self.status == "correct" else self.hints
+        return Note(self.heading, self.markdown, COLOURS[self.status], hints)._repr_html_()

@@ -4,7 +4,7 @@ import base64
 import json
 import re
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ import knn_course
 from knn_course._support.files import fingerprint
 from knn_course._support.names import plain
 from knn_course.exercises import catalogue
-from knn_course.exercises.checking import check, check_function, public_key, read_letter, read_text
+from knn_course.exercises.checking import Ladder, check, read_letter, read_text
 from knn_course.exercises.definitions import (
     ChoiceExercise,
     CodeExercise,
@@ -21,9 +21,9 @@ from knn_course.exercises.definitions import (
     source_of,
 )
 from knn_course.exercises.display import Result
-from knn_course.exercises.keys import Key
+from knn_course.exercises.keys import Key, public_key
+from knn_course.exercises.locating import check_function
 from knn_course.exercises.problems import form_of, read_value
-from knn_course.exercises.tasks import Ladder
 from knn_course.exercises.values import Plain, Record
 
 VERSION = 2
@@ -48,16 +48,15 @@ def publish(exercise: Exercise, verdicts: bool = True) -> Record:
         data["letters"] = list(exercise.choices)
     if isinstance(exercise, ValueExercise):
         data["form"] = form_of(exercise.problem().answer)
-    if isinstance(exercise, CodeExercise) and not verdicts:
-        nothing: Record = {"inputs": [], "right": [], "mistakes": [], "spare": {}, "accept": None}
-        data["key"] = asdict(public_key(exercise)) | nothing
-    elif isinstance(exercise, CodeExercise):
+    if isinstance(exercise, CodeExercise):
         data["key"] = asdict(public_key(exercise)) | {"accept": None}
+        if not verdicts:
+            data["key"].update(inputs=[], right=[], mistakes=[], spare={})
         for mistake in data["key"]["mistakes"]:
             for call in mistake["calls"]:
                 if "error" in call:  # its line would quote a near-solution
                     call["error"] = {"type": call["error"]["type"]}
-        if exercise.accept:
+        if exercise.accept and verdicts:
             if not exercise.accept.__name__.isidentifier():
                 raise ValueError(f"Write accept= of {exercise.id!r} with def, not as a lambda.")
             data["accept"] = [exercise.accept.__name__, source_of(exercise.accept)]
@@ -104,7 +103,7 @@ class PublishedTask(Ladder):
 
     def check(self, answer: object = None) -> Result:
         """Run the public check."""
-        return self._with_hints(self._result(answer))
+        return replace(self._result(answer), hints=self._hints)
 
     def _result(self, answer: object) -> Result:
         data = self._data
