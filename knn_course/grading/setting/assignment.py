@@ -3,18 +3,16 @@
 import contextlib
 import json
 import math
-import os
 import shutil
 import tomllib
 import traceback
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from knn_course.exercises import catalogue
 from knn_course.exercises.definitions import Exercise, ValueExercise
@@ -25,7 +23,6 @@ from knn_course.grading.running.process import Limits
 from knn_course.grading.running.questions import Question, number, question_for
 from knn_course.grading.running.runner import Runner
 from knn_course.grading.running.sandbox import Confinement
-from knn_course.grading.setting.policy import LATE_EXAMPLE, LateRule, mistake_labels, partial_lines
 
 SETTINGS = "assignment.toml"
 SECRET = Path("key", "secret.json")
@@ -41,6 +38,41 @@ OPTIONS = {
     "own_table": "a capstone: lesson 12's steps, on a table that grading does not have",
     "url": "of the course's site, for a cell that installs it on Colab",
 }
+# What the checks can name in any exercise of a kind, when it is all that is wrong.
+SLIPS = {
+    "code": ["changed the input", "gave floats for positions", "rounded the result"],
+    "value": ["rounded too far", "gave a percentage for a share"],
+}
+LATE_EXAMPLE = """
+[late]  # the percentage is of the student's mark, for each day begun
+# percent_per_day = 10
+# at_most = 50
+# due = 2030-09-20 23:59:00  # for Brightspace and Blackboard, by the clock of their file names
+# extensions."Jo Doe (4711)" = 2  # days, for a student as grades.csv names them
+# days."Al Lee (4712)" = 1  # how late, where the download cannot tell"""
+
+
+@dataclass
+class LateRule:
+    percent_per_day: float = 0
+    at_most: float = 100
+    due: datetime | None = None
+    extensions: dict[str, float] = field(default_factory=dict)
+    days: dict[str, float] = field(default_factory=dict)
+
+    def days_after_due(self, time: int) -> int | None:
+        """How late a time in digits is, if that can be told."""
+        if not (self.due and time):
+            return None
+        return days_begun(self.due, datetime.strptime(str(time)[:12], "%Y%m%d%H%M"))
+
+    def percent(self, days: float) -> float:
+        return min(days * self.percent_per_day, self.at_most, 100)
+
+
+def days_begun(due: datetime, time: datetime) -> int:
+    """To the minute, which is all that Brightspace has."""
+    return max(0, math.ceil((time.replace(second=0, microsecond=0) - due) / timedelta(days=1)))
 
 
 @dataclass
@@ -61,6 +93,14 @@ class Assignment:
     hints: bool = True
     own_table: bool = False
     url: str = ""
+
+    def __post_init__(self) -> None:
+        if lost := [path for path in self.data if not path.is_file()]:
+            raise ValueError(f"{lost[0]} is missing. Put it back, or change `data` in {SETTINGS}.")
+        if len({path.name for path in self.data}) < len(self.data):
+            raise ValueError("Two data files have the same name. Rename one.")
+        if sum(path.stat().st_size for path in self.data) > MAX_DATA_MB * 10**6:
+            raise ValueError(f"The data files come to over {MAX_DATA_MB} MB. Keep fewer rows.")
 
     @property
     def possible(self) -> float:
@@ -140,19 +180,17 @@ class Assignment:
             and set(map(repr, one.key.inputs)) <= set(map(repr, one.public_key.inputs))
         ]
 
-    def settings_text(self) -> str:
-        private, data = (
-            [Path(_relative(path, self.folder)).as_posix() for path in paths]
-            for paths in (self.private_files, self.data)
-        )
+    def settings_text(self, private: list[str], data: list[str]) -> str:
+        """assignment.toml, for a folder from which its files have these paths."""
+        quoted = json.JSONEncoder(ensure_ascii=False).encode
         rate = ["percent_per_day", "at_most"] if self.late.percent_per_day else []
         lines = [
             "# `knn-course grade` reads this file afresh each time.",
             f"format = {FORMAT}",
-            f"title = {json.dumps(self.title, ensure_ascii=False)}",
-            f"private = {json.dumps(private, ensure_ascii=False)}  # files of your own exercises",
-            f"data = {json.dumps(data, ensure_ascii=False)}  # files that go with the handout",
-            *(f"{one} = {json.dumps(getattr(self, one))}  # {why}" for one, why in OPTIONS.items()),
+            f"title = {quoted(self.title)}",
+            f"private = {quoted(private)}  # files of your own exercises",
+            f"data = {quoted(data)}  # files that go with the handout",
+            *(f"{name} = {quoted(getattr(self, name))}  # {why}" for name, why in OPTIONS.items()),
             "\n[points]",
             *(f"{exercise_id} = {number(points)}" for exercise_id, points in self.points.items()),
             "\n[limits]  # for one statement of a notebook, or all the calls of one answer",
@@ -162,31 +200,23 @@ class Assignment:
             "\n[partial]  # the points for an answer with a named mistake",
         ]
         for exercise in self.exercises:
-            lines += partial_lines(exercise, self.partial.get(exercise.id, {}))
+            marks = self.partial.get(exercise.id, {})
+            for label in _mistake_labels(exercise):
+                line = f"{exercise.id}.{quoted(label)} = {marks.get(label, 0)}"
+                lines.append(line if label in marks else f"# {line}")
         return "\n".join(lines) + "\n"
 
 
-def _relative(path: Path, folder: Path) -> str:
-    """From the folder, so that the two can be moved together, unless they are on two drives."""
-    path, folder = path.resolve(), folder.resolve()
-    return os.path.relpath(path, folder) if path.drive == folder.drive else str(path)
+def _mistake_labels(exercise: Exercise) -> list[str]:
+    known = [*getattr(exercise, "mistakes", []), *getattr(exercise, "choices", {}).values()]
+    labels = [one.label for one in known if one.label]
+    return list(dict.fromkeys([*labels, *SLIPS.get(exercise.kind, [])]))
 
 
 def _told(error: Exception) -> str:
     advice = f". Give a data file with --data, or later under `data` in {SETTINGS}."
-    return (
-        f"{type(error).__name__}: {error}{advice if isinstance(error, FileNotFoundError) else ''}"
-    )
-
-
-def check_data(data: list[Path]) -> list[Path]:
-    if missing := [path for path in data if not path.is_file()]:
-        raise ValueError(f"{missing[0]} is missing. Put it back, or change `data` in {SETTINGS}.")
-    if len({path.name for path in data}) < len(data):
-        raise ValueError("Two data files have the same name. Rename one.")
-    if sum(path.stat().st_size for path in data) > MAX_DATA_MB * 10**6:
-        raise ValueError(f"The data files come to over {MAX_DATA_MB} MB. Keep fewer rows.")
-    return data
+    told = f"{type(error).__name__}: {error}"
+    return told + advice if isinstance(error, FileNotFoundError) else told
 
 
 @contextlib.contextmanager
@@ -199,7 +229,7 @@ def _beside(data: list[Path]) -> Iterator[None]:
             yield
 
 
-def load_private(paths: list[Path], data: list[Path] | None = None) -> dict[str, Exercise]:
+def load_private(paths: list[Path], data: list[Path]) -> dict[str, Exercise]:
     exercises: dict[str, Exercise] = {}
     for path in paths:
         if not path.is_file():
@@ -209,7 +239,7 @@ def load_private(paths: list[Path], data: list[Path] | None = None) -> dict[str,
             )
         file = path.resolve()
         try:
-            with _beside(data or []):
+            with _beside(data):
                 declared = catalogue.load_file(file)
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
@@ -235,67 +265,46 @@ def load_assignment(folder: Path) -> Assignment:
             f"{path} cannot be read: {error}. Mend it, and save it as UTF-8."
         ) from None
     check_format(settings.pop("format", None), path)
-    usual: Record = {"title": "", "private": [], "data": []}
-    usual |= {name: getattr(Assignment, name) for name in OPTIONS}
-    usual |= dict.fromkeys(["points", "limits", "late", "partial"], {})
-    settings = usual | _in_form(settings, usual, path)
-    if not (settings["title"] and _numbers(settings["points"], path)):
+    usual: Record = {name: getattr(Assignment, name) for name in OPTIONS}
+    usual |= {"title": "", "private": [], "data": [], "points": {}}
+    usual |= {"limits": asdict(Limits()), "late": asdict(LateRule()), "partial": None}
+    _check(settings, usual, path, "there is no setting")
+    if not (settings.get("title") and settings.get("points")):
         raise ValueError(f'{path} needs title = "..." and some [points].')
-    limits = settings["limits"] = Limits(**_in_form(settings["limits"], asdict(Limits()), path))
+    limits = settings["limits"] = Limits(**settings.get("limits", {}))
     if not limits.seconds or limits.memory_mb < LEAST_MEMORY_MB:
         raise ValueError(f"In {path}, allow over 0 seconds and at least {LEAST_MEMORY_MB} MB.")
-    settings["late"] = _late_rule(settings["late"], path)
-    settings["data"] = check_data([folder / str(file) for file in settings["data"]])
-    settings["private_files"] = [(folder / str(file)).resolve() for file in settings.pop("private")]
+    if settings.get("late") and "percent_per_day" not in settings["late"]:
+        raise ValueError(f"In {path}, [late] needs a rate, such as percent_per_day = 10.")
+    late = settings["late"] = LateRule(**settings.get("late", {}))
+    if late.due is not None and (not isinstance(late.due, datetime) or late.due.tzinfo):
+        raise ValueError(f"In {path}, write due = 2030-09-20 23:59:00, with no quotes or zone.")
+    settings["data"] = [folder / str(file) for file in settings.get("data", [])]
+    private = settings.pop("private", [])
+    settings["private_files"] = [(folder / str(file)).resolve() for file in private]
     secret = read_record(folder / SECRET)
     assignment = Assignment(folder, secret["name"], seed=secret["seed"], **settings)
-    _check_partial(assignment, path)
+    _check(assignment.partial, dict.fromkeys(assignment.points), path, "there is no exercise")
+    for name, marks in assignment.partial.items():
+        [exercise] = [one for one in assignment.exercises if one.id == name]
+        _check(marks, dict.fromkeys(_mistake_labels(exercise), 0), path, f"{name} has no mistake")
+        if max(marks.values(), default=0) > (most := assignment.points[name]):
+            raise ValueError(f"In {path}, give the mistakes of {name} at most its {most} points.")
     return assignment
 
 
-def _in_form(table: Record, usual: Record, path: Path) -> Record:
-    """Refuse a setting that is not among the usual ones, or is of another type than its own."""
-    _refuse_unknown(table, list(usual), f"{path} has no setting")
-    for name, value in table.items():
-        if type(usual[name]) in (int, float):
-            _numbers({name: value}, path)
-        elif usual[name] is not None and type(value) is not type(usual[name]):
-            raise ValueError(
-                f"In {path}, write it in this form: {name} = {json.dumps(usual[name])}"
-            )
-    return table
-
-
-def _check_partial(assignment: Assignment, path: Path) -> None:
-    _refuse_unknown(assignment.partial, list(assignment.points), f"{path} has no exercise")
-    for name, marks in assignment.partial.items():
-        [exercise] = [one for one in assignment.exercises if one.id == name]
-        labels, most = mistake_labels(exercise), assignment.points[name]
-        _refuse_unknown(_numbers(marks, path), labels, f"In {path}, {name} has no mistake")
-        if max(marks.values(), default=0) > most:
-            raise ValueError(f"In {path}, give the mistakes of {name} at most its {most} points.")
-
-
-def _late_rule(table: Record, path: Path) -> LateRule:
-    rule = LateRule(**_in_form(table, asdict(LateRule()), path))
-    for days in (rule.days, rule.extensions):
-        _numbers(days, path)
-    if table and "percent_per_day" not in table:
-        raise ValueError(f"In {path}, [late] needs a rate, such as percent_per_day = 10.")
-    if rule.due is not None and (not isinstance(rule.due, datetime) or rule.due.tzinfo):
-        raise ValueError(f"In {path}, write due = 2030-09-20 23:59:00, with no quotes or zone.")
-    return rule
-
-
-def _refuse_unknown(names: Iterable[str], known: list[str], opening: str) -> None:
-    if unknown := [name for name in names if name not in known]:
-        raise ValueError(f"{opening} called {unknown[0]!r}. Choose from {known}.")
-
-
-def _numbers(table: Any, path: Path) -> dict[str, float]:
+def _check(table: object, usual: Record | None, path: Path, lack: str) -> None:
+    """Refuse a name that `usual` lacks, or a value of another type. Without it, want numbers."""
     if not isinstance(table, dict):
         raise ValueError(f"In {path}, {table!r} stands where names with their numbers belong.")
     for name, value in table.items():
-        if type(value) not in (int, float) or not 0 <= value < math.inf:
-            raise ValueError(f"In {path}, {name} is {value!r}. Give a number, such as 2 or 1.5.")
-    return table
+        if usual is not None and name not in usual:
+            raise ValueError(f"In {path}, {lack} called {name!r}. Choose from {list(usual)}.")
+        like = usual[name] if usual else 0
+        if isinstance(like, dict):
+            _check(value, like or None, path, lack)
+        elif type(like) in (int, float):
+            if type(value) not in (int, float) or not 0 <= value < math.inf:
+                raise ValueError(f"In {path}, {name} is {value!r}. Give a number, like 2 or 1.5.")
+        elif like is not None and type(value) is not type(like):
+            raise ValueError(f"In {path}, write it in this form: {name} = {json.dumps(like)}")

@@ -1,5 +1,6 @@
 """Set homework: choose the exercises, prove the notebooks, and write the folder."""
 
+import os
 import re
 import secrets
 from pathlib import Path
@@ -13,14 +14,7 @@ from knn_course.exercises.display import to_text
 from knn_course.grading import records
 from knn_course.grading.running.notebooks import read_notebook
 from knn_course.grading.running.sandbox import Confinement, sandbox_or
-from knn_course.grading.setting.assignment import (
-    SECRET,
-    SETTINGS,
-    Assignment,
-    check_data,
-    load_assignment,
-    load_private,
-)
+from knn_course.grading.setting.assignment import SECRET, SETTINGS, Assignment, load_assignment
 from knn_course.grading.setting.handout import handout, to_bytes
 
 EXAMPLES: dict[str, dict[str, Any]] = {
@@ -45,10 +39,9 @@ def set_homework(
             private_files = [*private_files, folder / "key" / "exercises.py"]
             _copy(LESSONS / f"example_{example}.py", private_files[-1])
             options = EXAMPLES[example] | options
-        data = options["data"] = check_data(list(options.get("data", [])))
-        points = {one.id: one.points for one in choose(choices, load_private(private_files, data))}
         seed = secrets.randbits(128)
-        assignment = Assignment(folder, name, title or name, points, private_files, seed, **options)
+        assignment = Assignment(folder, name, title or name, {}, private_files, seed, **options)
+        assignment.points = {one.id: one.points for one in choose(choices, assignment.private)}
     elif choices or private_files or title or example or options:
         raise ValueError(
             f"{folder} is already an assignment. To change it, edit {folder / SETTINGS} and run "
@@ -75,8 +68,15 @@ def set_homework(
     for path, content in zip(paths, (blank, key), strict=True):
         files.write(path, content)
     if is_new:
-        files.write(folder / SETTINGS, assignment.settings_text())
+        names = [path.name for path in assignment.data]
+        private = [_relative(path.resolve(), folder.resolve()) for path in private_files]
+        files.write(folder / SETTINGS, assignment.settings_text(private, names))
     return assignment
+
+
+def _relative(path: Path, folder: Path) -> str:
+    """From the folder, so that the two can be moved together, unless they are on two drives."""
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 
 
 def _copy(source: Path, target: Path) -> Path:

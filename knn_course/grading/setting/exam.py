@@ -21,7 +21,7 @@ def write_exam(
     out: Path, words: list[str], private: Sequence[Path], versions: int, seed: str, title: str
 ) -> str:
     """Write the papers and their keys, and say what is in them."""
-    chosen = list(dict.fromkeys(choose(words, load_private(list(private)))))
+    chosen = list(dict.fromkeys(choose(words, load_private(list(private), []))))
     left_out = [one.id for one in chosen if not _suits_paper(one)]
     exercises = [one for one in chosen if one.id not in left_out]
     named = " ".join(words).replace(",", " ").split()

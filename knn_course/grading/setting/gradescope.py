@@ -1,34 +1,42 @@
 """An assignment as a Gradescope autograder: the zip, and the program that it runs there."""
 
+import ast
 import contextlib
 import json
 import os
+import re
+import subprocess
 import sys
+import time
 from dataclasses import replace
 from datetime import datetime
-from importlib.metadata import requires
+from importlib.metadata import packages_distributions, requires
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import psutil
 
 from knn_course._support import files
 from knn_course._support.paths import DATA, NOTEBOOKS
 from knn_course.exercises.display import to_text
 from knn_course.exercises.published import read_id
 from knn_course.grading.records import zipped
+from knn_course.grading.running import sandbox
 from knn_course.grading.running.batch import Batch
 from knn_course.grading.running.questions import Outcome, Question, number, ungradable
-from knn_course.grading.running.sandbox import PACKAGE, OtherUser, find_sandbox, sandbox_or
+from knn_course.grading.running.sandbox import OtherUser, find_sandbox, sandbox_or
 from knn_course.grading.running.submissions import Submission, open_submissions
-from knn_course.grading.setting.assignment import SECRET, SETTINGS, load_assignment
+from knn_course.grading.setting.assignment import SECRET, SETTINGS, days_begun, load_assignment
 from knn_course.grading.setting.authoring import prove
-from knn_course.grading.setting.policy import days_begun
-from knn_course.grading.setting.rehearsal import rehearse
 
+TEMPLATES = Path(__file__).parent / "templates"
 SCRIPTS = ("setup.sh", "run_autograder")
 # By default a run has 768 MB, half a core and ten minutes, and one that is cut off scores 0.
 STUDENT_MB = 450
 NOTEBOOK_SECONDS = 420
+MAX_MB, MAX_SECONDS = 300, 30  # what the student's process leaves for the grader
+SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib")
 
 
 def export(folder: Path) -> Path:
@@ -36,38 +44,83 @@ def export(folder: Path) -> Path:
     assignment = load_assignment(folder)
     if all(one.kind == "written" and not one.credit_for_attempts for one in assignment.questions):
         raise ValueError("Every exercise is a written one, so an autograder has nothing to mark.")
-    private = {
-        Path(f"private_{i}", one.name): one for i, one in enumerate(assignment.private_files)
-    }
-    limits = replace(assignment.limits, memory_mb=min(assignment.limits.memory_mb, STUDENT_MB))
-    moved = replace(assignment, private_files=[folder / name for name in private], limits=limits)
-    moved.exercises = assignment.exercises  # their files are not there yet
-    tables = {Path("data", one.name): one for one in assignment.data}
-    moved.data = [folder / name for name in tables]
-    needs = [one for one in requires("knn-course") or [] if "extra ==" not in one]
-    needs = [one for one in needs if not one.startswith(("jupyterlab", "jupyter-server"))]
-    contents = {
-        Path("requirements.txt"): "\n".join(needs).encode(),
-        Path("assignment", SETTINGS): moved.settings_text().encode(),
-    }
-    own = {SECRET: folder / SECRET, Path(assignment.handout_path.name): assignment.handout_path}
+    limits, handout = assignment.limits, assignment.handout_path
+    assignment.limits = replace(limits, memory_mb=min(limits.memory_mb, STUDENT_MB))
+    private = {f"private_{i}/{one.name}": one for i, one in enumerate(assignment.private_files)}
+    tables = {f"data/{one.name}": one for one in assignment.data}
+    own = {SECRET.as_posix(): folder / SECRET, handout.name: handout}
+    contents = {f"assignment/{SETTINGS}": assignment.settings_text([*private], [*tables]).encode()}
     for name, path in (private | tables | own).items():
         if path.exists():  # the handout may have been moved
-            contents["assignment" / name] = path.read_bytes()
-    rehearse(contents, needs, assignment.private_files)
-    prove(replace(assignment, limits=limits))
-    for script in SCRIPTS:
-        text = (Path(__file__).parent / "templates" / script).read_text(encoding="utf-8")
-        contents[Path(script)] = text.encode()  # with Unix line ends, whatever the checkout has
-    for source, place in [(PACKAGE, Path("package", PACKAGE.name)), (DATA, Path("package/data"))]:
-        for path in source.rglob("*"):
-            skipped = {NOTEBOOKS, DATA} - {source}
-            if path.is_file() and path.suffix != ".pyc" and not skipped & set(path.parents):
-                contents[place / path.relative_to(source)] = path.read_bytes()
+            contents[f"assignment/{name}"] = path.read_bytes()
+    needs = [one for one in requires("knn-course") or [] if "extra ==" not in one]
+    needs = [one for one in needs if not one.startswith(("jupyterlab", "jupyter-server"))]
+    if problem := _missing_import(assignment.private_files, needs) or _rehearse(contents):
+        raise ValueError(
+            f"This would fail on Gradescope, so nothing was written. {problem}\nOnly the private "
+            "files, the assignment's `data` and knn-course's own packages go there. Read data by "
+            "its name alone, put any helper into the private file itself, and keep it small."
+        )
+    prove(assignment)
 
+    contents["requirements.txt"] = "\n".join(needs).encode()
+    for script in SCRIPTS:  # as text, for Unix line ends whatever the checkout has
+        contents[script] = (TEMPLATES / script).read_text("utf-8").encode()
+    for source in (sandbox.PACKAGE, DATA):
+        skipped = {NOTEBOOKS, DATA} - {source}
+        for path in source.rglob("*"):
+            if path.is_file() and path.suffix != ".pyc" and not skipped & set(path.parents):
+                name = path.relative_to(source.parent).as_posix()
+                contents[f"package/{name}"] = path.read_bytes()
     path = folder / "key" / "gradescope.zip"
-    files.write(path, zipped({name.as_posix(): data for name, data in contents.items()}, SCRIPTS))
+    files.write(path, zipped(contents, SCRIPTS))
     return path
+
+
+def _missing_import(private: list[Path], requirements: list[str]) -> str:
+    """What a private file imports that the autograder does not install, if anything."""
+    installed = {re.split(r"[^\w-]", one)[0] for one in requirements}
+    there = {*sys.stdlib_module_names, "knn_course"}
+    for module, makers in packages_distributions().items():
+        if installed & {name.lower().replace("_", "-") for name in makers}:
+            there.add(module)
+    for path in private:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else []:
+                module = (getattr(node, "module", None) or alias.name).split(".")[0]
+                if module not in there:
+                    return f"{path} imports {module}, which is not installed there."
+    return ""
+
+
+def _rehearse(contents: dict[str, bytes]) -> str:
+    """What goes wrong, if anything, when the assignment is loaded away from its own folder."""
+    with TemporaryDirectory() as folder:
+        for name, data in contents.items():
+            files.write(Path(folder, name), data)
+        program = f"from {__name__} import load_and_watch; load_and_watch()"
+        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+        process = sandbox.Confinement().start(program, Path(folder), **streams)
+        said = process.communicate()[1].decode(errors="replace").strip().splitlines()
+    problem = (said or ["It crashes."])[-1] if process.returncode else ""
+    return re.sub(rf"{re.escape(str(Path(folder).resolve()))}.assignment.\w+.", "", problem)
+
+
+def load_and_watch() -> None:
+    """Run in the folder. The last line of its error output says what is wrong."""
+    opened: list[object] = []
+    sys.addaudithook(lambda event, details: opened.extend(details[:1] if event == "open" else ()))
+    try:
+        _ = load_assignment(Path("assignment")).questions
+    except ValueError as error:
+        sys.exit(" ".join(str(error).split()))
+    folders = [".", sys.base_prefix, sandbox.PACKAGE, DATA, *sandbox.library_folders(), *SYSTEM]
+    there = [Path(str(folder)).resolve() for folder in folders]
+    for path in [Path(one).resolve() for one in opened if isinstance(one, str | Path)]:
+        if path.is_file() and not any(map(path.is_relative_to, there)):
+            sys.exit(f"An exercise reads {path}.")
+    if psutil.Process().memory_info().rss > MAX_MB * 10**6 or time.process_time() > MAX_SECONDS:
+        sys.exit(f"Making the inputs takes over {MAX_MB} MB or {MAX_SECONDS} s.")
 
 
 def run(root: Path) -> None:
@@ -76,8 +129,8 @@ def run(root: Path) -> None:
     secrets = [root / "source", root / "results"]
     is_root = sys.platform == "linux" and os.geteuid() == 0
     confinement = sandbox_or(OtherUser(), secrets) if is_root else find_sandbox(secrets)
-    with contextlib.ExitStack() as stack:
-        batch = Batch(assignment, confinement, Path(stack.enter_context(TemporaryDirectory())))
+    with TemporaryDirectory() as state, contextlib.ExitStack() as stack:
+        batch = Batch(assignment, confinement, Path(state))
         try:
             found = stack.enter_context(open_submissions(root / "submission", assignment.name, []))
         except ValueError as problem:

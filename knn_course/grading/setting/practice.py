@@ -10,15 +10,8 @@ from typing import Any
 from nbformat.v4 import new_code_cell
 
 from knn_course._support import files
+from knn_course.exercises import definitions
 from knn_course.exercises.checking import check
-from knn_course.exercises.definitions import (
-    ChoiceExercise,
-    CodeExercise,
-    Exercise,
-    ValueExercise,
-    WrittenExercise,
-    source_of,
-)
 from knn_course.exercises.problems import written
 from knn_course.exercises.published import STUDENT_ID, run_source
 from knn_course.grading.records import zipped
@@ -55,22 +48,22 @@ PLATFORMS = {
 }
 
 
-def wrong_answers(exercise: Exercise) -> list[str]:
+def wrong_answers(exercise: definitions.Exercise) -> list[str]:
     """Answer cells that make an exercise's known mistakes."""
-    if isinstance(exercise, ChoiceExercise):
+    if isinstance(exercise, definitions.ChoiceExercise):
         letters = [letter for letter in exercise.choices if letter != exercise.answer]
         return [f'{exercise.name} = "{letter}"' for letter in letters]
-    if isinstance(exercise, WrittenExercise):
+    if isinstance(exercise, definitions.WrittenExercise):
         return [f"{exercise.name} = {text!r}" for text in [*exercise.rubric, "I am not sure."]]
-    if isinstance(exercise, ValueExercise):
+    if isinstance(exercise, definitions.ValueExercise):
         problem = exercise.problem()
         values = [written(value, problem.decimals + 2) for *_, value in problem.mistakes]
         return [f"{exercise.name} = {value}" for value in values]
-    assert isinstance(exercise, CodeExercise)
+    assert isinstance(exercise, definitions.CodeExercise)
     sources, call = [], re.compile(rf"(?<![\w.]){exercise.name}\(")
     for mistake in exercise.mistakes:
         helper = f"{exercise.name}_helper("
-        source, calls = call.subn(helper, source_of(mistake.function))
+        source, calls = call.subn(helper, definitions.source_of(mistake.function))
         source = re.sub(r"def \w+", f"def {exercise.name}", source, count=1)
         if calls:
             source = f"{call.sub(helper, exercise.solution_source)}\n\n\n{source}"
