@@ -9,12 +9,13 @@ from typing import Any
 import click
 
 from ._support.paths import CONTENTS, NOTEBOOKS
-from .start import RECORD, copy_lessons, open_jupyterlab, split_options
+from .start import ADDED, KEPT, RECORD, copy_lessons, open_jupyterlab, split_options
 
 DEFAULT_FOLDER = Path("knn-lessons")
 LINES_SHOWN = 15
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+PLATFORM = click.Choice(["canvas", "moodle", "brightspace", "blackboard"], case_sensitive=False)
 EXERCISES = click.option(
     "--exercises",
     "--lessons",
@@ -61,17 +62,13 @@ def start(words: tuple[str, ...], no_launch: bool, course: Path | None, lectures
         raise click.UsageError("Give one folder. If its name has spaces, put it in quotes.")
     usual = Path() if Path(RECORD).exists() or Path(CONTENTS).exists() else DEFAULT_FOLDER
     folder = Path(named[0]).expanduser() if named else usual
-    delivery = copy_lessons(folder, course, lectures)
+    states = copy_lessons(folder, course, lectures)
 
-    click.echo(
-        f"Lessons in {folder.resolve()}: {len(delivery.added)} added, "
-        f"{len(delivery.kept)} already there and left as they are."
-    )
-    for name in delivery.outdated:
-        click.echo(f"  {name} has a newer version.")
-    for name in delivery.unknown:
-        click.echo(f"  {name} differs from the course's copy, which may be newer.")
-    if delivery.outdated or delivery.unknown:
+    added = list(states.values()).count(ADDED)
+    kept = f"{len(states) - added} already there and left as they are"
+    click.echo(f"Lessons in {folder.resolve()}: {added} added, {kept}.")
+    if news := [f"  {name} {one}." for name, one in states.items() if one not in (ADDED, KEPT)]:
+        click.echo("\n".join(news))
         click.echo("To get one, rename your copy (it keeps your work) and run this command again.")
     if not no_launch:
         open_jupyterlab(folder, options)
@@ -213,21 +210,14 @@ def gradescope(folder: Path) -> None:
 @click.argument("folder", metavar="DIR", type=FOLDER)
 @click.option("--out", required=True, type=FOLDER, help="The folder for the made-up class.")
 @click.option("--students", default=30, show_default=True, type=click.IntRange(1, 5000))
-@click.option(
-    "--platform",
-    default="canvas",
-    show_default=True,
-    type=click.Choice(["canvas", "moodle", "brightspace", "blackboard"], case_sensitive=False),
-)
+@click.option("--platform", default="canvas", show_default=True, type=PLATFORM)
 def practice(folder: Path, out: Path, students: int, platform: str) -> None:
     """Make up a class's submissions and gradebook for the assignment in DIR, to rehearse with."""
     from .grading.setting.assignment import load_assignment
     from .grading.setting.practice import write_practice_class
 
-    paths = write_practice_class(load_assignment(folder), out, students, platform)
-    click.echo(
-        f"Wrote {paths[0]} and {paths[1]}. The submissions hold solutions: keep them private."
-    )
+    download, book = write_practice_class(load_assignment(folder), out, students, platform)
+    click.echo(f"Wrote {download} and {book}. The submissions hold solutions: keep them private.")
 
 
 @main.command()

@@ -20,7 +20,7 @@ def main(lessons: tuple[Path, ...], sources: Path, out: Path) -> None:
     """Run LESSONS (by default all) and save their notebooks. Name one by number or by file."""
     found = course_files(sources, ".md") + lecture_files(sources, ".md")
     targets = {source: out / f"{source.stem}.ipynb" for source in found}
-    chosen = [_find(lesson, targets, sources) for lesson in lessons] or list(targets)
+    chosen = [_find(lesson, targets, sources) for lesson in lessons] or found
     if not chosen:
         raise click.UsageError(f"{sources} holds no lesson named like 01_name.md.")
     failed = False
@@ -37,10 +37,7 @@ def main(lessons: tuple[Path, ...], sources: Path, out: Path) -> None:
 def _find(lesson: Path, targets: dict[Path, Path], sources: Path) -> Path:
     for source, target in targets.items():
         names = (source.name[:2], source.stem, source.name, target.name)
-        if str(lesson).zfill(2) in names or lesson.resolve() in (
-            source.resolve(),
-            target.resolve(),
-        ):
+        if str(lesson).zfill(2) in names or lesson.resolve() in map(Path.resolve, (source, target)):
             return source
     raise click.UsageError(
         f"{lesson} is not the number, source or notebook of a lesson in {sources}."

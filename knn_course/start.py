@@ -6,7 +6,6 @@ import os
 import shutil
 import sys
 import sysconfig
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -15,16 +14,8 @@ from ._support.files import fingerprint, place_if_absent, write
 
 RECORD = ".knn-course.json"  # which version of each lesson was copied into the folder
 RECORD_FORMAT = 1
-
-
-@dataclass
-class Delivery:
-    """The names of the lessons that were copied, and of those left as they were."""
-
-    added: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)
-    outdated: list[str] = field(default_factory=list)
-    unknown: list[str] = field(default_factory=list)
+ADDED, KEPT = "added", "kept"
+OUTDATED, UNKNOWN = "has a newer version", "differs from the course's copy, which may be newer"
 
 
 def bundled_lessons() -> list[Path]:
@@ -32,8 +23,11 @@ def bundled_lessons() -> list[Path]:
     return paths.course_files(paths.NOTEBOOKS, ".ipynb")
 
 
-def copy_lessons(folder: Path, course: Path | None = None, lectures: bool = False) -> Delivery:
-    """Add the files that the folder lacks. A tailored course gets none of the bundled ones."""
+def copy_lessons(folder: Path, course: Path | None, lectures: bool) -> dict[str, str]:
+    """Add the files that the folder lacks. A tailored course gets none of the bundled ones.
+
+    Returns each file's state: ADDED, KEPT, OUTDATED or UNKNOWN.
+    """
     if course and not paths.contents(course):
         raise ValueError(f"{course} is not a course. Give the folder that holds {paths.CONTENTS}.")
     course = course or (folder if paths.contents(folder) else paths.NOTEBOOKS)
@@ -49,31 +43,29 @@ def copy_lessons(folder: Path, course: Path | None = None, lectures: bool = Fals
             f"The lessons cannot be copied to {folder}: {error.strerror}. Choose another folder."
         ) from None
     if folder.samefile(course):
-        return Delivery(kept=[lesson.name for lesson in lessons if lesson.exists()])
+        return {lesson.name: KEPT for lesson in lessons if lesson.exists()}
     if tailored:
         write(folder / paths.CONTENTS, (course / paths.CONTENTS).read_bytes())
-    recorded = _read_record(folder)
-    versions, delivery = dict(recorded), Delivery()
+    try:
+        recorded = dict(json.loads((folder / RECORD).read_bytes())["lessons"])
+    except (OSError, ValueError, KeyError, TypeError):
+        recorded = {}  # The lessons' versions are then reported as unknown.
+    versions, states = dict(recorded), {}
     for lesson in lessons:
-        content, copy = lesson.read_bytes(), folder / lesson.name
-        version = version_of(lesson.name, content)
+        name, content, copy = lesson.name, lesson.read_bytes(), folder / lesson.name
+        version, states[name] = version_of(name, content), KEPT
         if not os.path.lexists(copy):
             with contextlib.suppress(FileExistsError):  # it has been saved in this very instant
                 write(copy, content, place_if_absent)
-                versions[lesson.name] = version
-                delivery.added.append(lesson.name)
-                continue
-        delivery.kept.append(lesson.name)
+                states[name] = ADDED
         if copy.is_file() and copy.read_bytes() == content:
-            versions[lesson.name] = version
-        elif lesson.name not in versions:
-            delivery.unknown.append(lesson.name)
-        elif versions[lesson.name] != version:
-            delivery.outdated.append(lesson.name)
+            versions[name] = version
+        elif versions.get(name) != version:
+            states[name] = OUTDATED if name in versions else UNKNOWN
     if versions != recorded:
         record = json.dumps({"format": RECORD_FORMAT, "lessons": versions}, indent=1)
         write(folder / RECORD, record)
-    return delivery
+    return states
 
 
 def split_options(words: tuple[str, ...]) -> tuple[list[str], tuple[str, ...]]:
@@ -122,10 +114,3 @@ def version_of(name: str, content: bytes) -> str:
         return fingerprint(content, 16)
     sources = ["".join(cell["source"]) for cell in json.loads(content)["cells"]]
     return fingerprint(json.dumps(sources), 16)
-
-
-def _read_record(folder: Path) -> dict[str, str]:
-    try:
-        return dict(json.loads((folder / RECORD).read_bytes())["lessons"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return {}  # The lessons' versions are then reported as unknown.

@@ -13,7 +13,7 @@ from knn_course.exercises import catalogue
 from knn_course.exercises.cells import exercise_of
 from knn_course.exercises.checking import check
 from knn_course.lessons import lesson_15
-from knn_course.publishing.sources import read_lesson
+from knn_course.publishing.notebooks import read_lesson
 
 runs_a_lesson = pytest.mark.slow
 

@@ -7,8 +7,7 @@ from knn_course._support.paths import LESSONS, NOTEBOOKS, course_files, lecture_
 from knn_course.exercises import catalogue
 from knn_course.exercises.cells import METADATA, exercise_of
 from knn_course.exercises.display import HEADINGS
-from knn_course.publishing.notebooks import IGNORE_OUTPUT, execute
-from knn_course.publishing.sources import read_lesson
+from knn_course.publishing.notebooks import IGNORE_OUTPUT, execute, read_lesson
 
 SOURCES = course_files(LESSONS, ".md")
 WITH_LECTURES = SOURCES + lecture_files(LESSONS, ".md")
