@@ -10,8 +10,8 @@ from PIL import Image
 
 from knn_course import widgets
 from knn_course.models import KNNClassifier
-from knn_course.plots.maps import predict_map
-from knn_course.widgets import boundary, controls
+from knn_course.plots.map_tiles import predict_map
+from knn_course.widgets import controls, predictions
 from tests.explorers import BILLS, CLASSES, EXPLORERS, POINTS, SPECIES, settings_of
 
 
@@ -131,8 +131,14 @@ def test_the_menu_shows_none_rather_than_nothing():
 
 def test_a_new_k_needs_no_new_search_of_the_map(monkeypatch):
     explorer = widgets.boundary_explorer(POINTS[:40], CLASSES[:40])
-    monkeypatch.setattr(boundary, "predict_map", lambda *_: pytest.fail("searched again"))
-    monkeypatch.setattr(boundary, "poll", lambda *_: pytest.fail("searched again"))
+    monkeypatch.setattr(predictions, "predict_map", lambda *_: pytest.fail("searched again"))
+    search = KNNClassifier.kneighbors
+
+    def search_rows_only(model, X=None, k=None):
+        assert X is None or len(X) <= 40, "searched again"
+        return search(model, X, k)
+
+    monkeypatch.setattr(KNNClassifier, "kneighbors", search_rows_only)
     for k in (40, 1, 17, 2):
         explorer.set(k=k)
         assert f"k = {k}," in explorer.screen.caption

@@ -9,7 +9,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .._support.inputs import as_classes, as_column, as_row, as_table, check_paired
-from .._support.map_tiles import vote_on_grid
 from .._support.types import ColumnLike, Label, MetricChoice, Model, RowLike, TableLike
 from ..models import KNNClassifier, vote
 from . import marks
@@ -87,20 +86,10 @@ def frame(ax: Axes, rows: np.ndarray, equal: bool | None = None) -> None:
     ax.set(xlim=xlim, ylim=ylim, aspect="equal" if equal else "auto")
 
 
-@dataclass
 class Neighborhood:
     """A query's neighbors in a cloud, the ball through the furthest of them, and their vote."""
 
-    point: np.ndarray
-    distances: np.ndarray
-    positions: np.ndarray
-    outline: np.ndarray
-    votes: dict[Any, int]
-    prediction: Any
-    tied: bool
-
-    @classmethod
-    def find(cls, cloud: Cloud, point: np.ndarray, **settings: Any) -> "Neighborhood":
+    def __init__(self, cloud: Cloud, point: np.ndarray, **settings: Any) -> None:
         model = KNNClassifier(**settings).fit(cloud.rows, cloud.labels)
         # The ball has its usual shape where the model measures, which is after scaling.
         corners = np.array([[0.0, 0.0], [1.0, 1.0]])
@@ -111,13 +100,14 @@ class Neighborhood:
                 "Cosine compares directions, and a query of all zeros has none. Move it."
             )
         distances, positions = model.kneighbors([point])
+        self.point, self.distances, self.positions = point, distances[0], positions[0]
         far = 10 * np.abs((np.vstack([cloud.rows, point]) - origin) / unit).max()
         centre = (point - origin) / unit
         outline = marks.ball_outline(centre, distances[0, -1], model.metric, model.p, far)
+        self.outline = origin + unit * outline
         counts, leading, winners = vote(model.targets_[positions], None, len(model.classes_))
-        votes = dict(zip(model.classes_.tolist(), counts[0].tolist(), strict=True))
-        result = votes, model.classes_[winners[0]], bool(leading.sum() > 1)
-        return cls(point, distances[0], positions[0], origin + unit * outline, *result)
+        self.votes = dict(zip(model.classes_.tolist(), counts[0].tolist(), strict=True))
+        self.prediction, self.tied = model.classes_[winners[0]], bool(leading.sum() > 1)
 
     def draw(self, ax: Axes, cloud: Cloud) -> None:
         cloud.draw(ax)
@@ -130,7 +120,7 @@ class Neighborhood:
 
     def close_up(self, cloud: Cloud, with_ball: bool, scale: str | None = None) -> np.ndarray:
         """Corners around the neighbors and ten rows at least, so that a small ball looks small."""
-        ten = Neighborhood.find(cloud, self.point, k=min(10, len(cloud.rows)), scale=scale)
+        ten = Neighborhood(cloud, self.point, k=min(10, len(cloud.rows)), scale=scale)
         near = np.vstack(
             [cloud.rows[[*self.positions, *ten.positions]], *[self.outline] * with_ball]
         )
@@ -143,19 +133,6 @@ class Neighborhood:
         counts = ", ".join(f"{n} for {class_name(name)}" for name, n in ranked[:3] if n)
         counts += ", …" * any(n for _, n in ranked[3:])
         return f"{counts} → {class_name(self.prediction)}{' (a tie)' if self.tied else ''}"
-
-
-def predict_map(model: KNNClassifier, grid: np.ndarray) -> np.ndarray:
-    """`model.predict` on a `marks.grid`, but quicker, for classes that are numbered from 0."""
-    if model.metric == "cosine":  # not a true metric
-        return np.asarray(model.predict(grid))
-    square = grid.reshape(marks.GRID, marks.GRID, 2)
-    cell = square[[0, 1], [0, 1]]
-    cell = model.scaler_.rescale(cell) if model.scaler_ else cell
-    diagonal = float(model.index_.metric.between(*cell))
-    steps = model.kneighbors, model.predict_from_neighbors
-    classes, power = model.classes_[model.targets_], int(model.weights == "distance")
-    return vote_on_grid(square, diagonal, *steps, classes, model.k, power)
 
 
 def metric_name(metric: MetricChoice, p: float | None = None) -> str:
@@ -213,7 +190,7 @@ def neighbors(
 ) -> Axes:
     """A query, links to its k neighbors, and the metric's ball through the furthest of them."""
     cloud = Cloud.of(X, y, ax)
-    found = Neighborhood.find(cloud, cloud.locate(query), k=k, metric=metric, p=p, scale=scale)
+    found = Neighborhood(cloud, cloud.locate(query), k=k, metric=metric, p=p, scale=scale)
     ax = dress(ax)
     equal = scale is None if equal is None else equal
     with_ball = equal and metric != "cosine"

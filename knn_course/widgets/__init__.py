@@ -1,34 +1,20 @@
 """Explorers: controls beside a picture. Each has `.controls`, `.numbers` and `.png()`."""
 
-from .board import playground
-from .boundary import boundary_explorer
-from .chooser import table_chooser
-from .clusters import kmeans_explorer
-from .digits import digits_explorer
-from .explorer import Explorer
-from .geometry import unit_ball_explorer
-from .neighbors import neighbor_explorer, scaling_explorer, tree_explorer
-from .own import explore
-from .regression import regression_explorer
-from .scores import confusion_explorer, threshold_explorer
-from .split import split_explorer
-from .uncertainty import uncertainty_explorer
+from .chooser import table_chooser as table_chooser
+from .explorer import Explorer as Explorer
+from .explorer import explore as explore
+from .neighbors import kmeans_explorer as kmeans_explorer
+from .neighbors import neighbor_explorer as neighbor_explorer
+from .neighbors import scaling_explorer as scaling_explorer
+from .neighbors import tree_explorer as tree_explorer
+from .neighbors import unit_ball_explorer as unit_ball_explorer
+from .predictions import boundary_explorer as boundary_explorer
+from .predictions import playground as playground
+from .predictions import regression_explorer as regression_explorer
+from .scores import confusion_explorer as confusion_explorer
+from .scores import digits_explorer as digits_explorer
+from .scores import split_explorer as split_explorer
+from .scores import threshold_explorer as threshold_explorer
+from .scores import uncertainty_explorer as uncertainty_explorer
 
-__all__ = [
-    "Explorer",
-    "boundary_explorer",
-    "confusion_explorer",
-    "digits_explorer",
-    "explore",
-    "kmeans_explorer",
-    "neighbor_explorer",
-    "playground",
-    "regression_explorer",
-    "scaling_explorer",
-    "split_explorer",
-    "table_chooser",
-    "threshold_explorer",
-    "tree_explorer",
-    "uncertainty_explorer",
-    "unit_ball_explorer",
-]
+__all__ = [name for name, value in vars().items() if callable(value)]  # for help()

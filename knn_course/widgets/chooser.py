@@ -2,27 +2,57 @@
 
 import json
 import warnings
+from collections.abc import Callable
 from html import escape
 from itertools import count
 from os import PathLike
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+import anywidget
 import ipywidgets
 import pandas as pd
+import traitlets
 from IPython.display import display
 
 from .._support.paths import DATA
 from ..preparing.target import FEWEST_ROWS, features_and_target, guess_task
 from ..tables import TableWarning, read_table
+from ..tables.files import MAX_BYTES
 from . import controls
-from .screen import widget_bundle
-from .upload import Upload
+from .explorer import asset, widget_bundle
 
 SAMPLE, SAMPLE_TARGET = DATA / "penguin_survey.csv", "sex"
 FOLDER, RECORD = "my_tables", "choice.json"  # beside the notebook, made at the first choice
 WHERE_OPTIONS_GO = "Put the option inside table_chooser(), and run that cell again."
 NO_KERNEL = "If the controls are missing or do nothing, run the notebook up to here."
+
+
+class Upload(anywidget.AnyWidget):
+    """Sends a file in pieces: Jupyter drops ipywidgets' one message, silently, above 10 MB."""
+
+    _esm = asset("keys.js") + asset("upload.js")
+
+    disabled = traitlets.Bool().tag(sync=True)
+    limit = traitlets.Int(MAX_BYTES).tag(sync=True)
+
+    def __init__(
+        self, arrived: Callable[[str, bytes], None], pending: Callable[[str], None], disabled: bool
+    ) -> None:
+        """`arrived` gets a file's name and content. Until then, `pending` is told why not."""
+        super().__init__(disabled=disabled)
+        self._arrived, self._pending, self._content = arrived, pending, bytearray()
+        self.on_msg(lambda _, piece, buffers: self.receive(buffers[0], **piece))
+
+    def receive(self, piece: Any, name: str, size: int, start: int) -> None:
+        self._content[start:] = piece
+        if size > self.limit:
+            self._pending(f"{name} is over the limit of {self.limit:,} bytes. Save a smaller part.")
+        elif len(self._content) < size:
+            self._pending(f"Only part of {name} has arrived. Wait, or upload it again.")
+        else:
+            content, self._content = bytes(self._content), bytearray()
+            self._arrived(name, content)
 
 
 class TableChooser:

@@ -1,11 +1,12 @@
 """The controls that explorers share, so that each setting looks the same everywhere."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from math import ceil, floor, log10
 from typing import Any
 
 import ipywidgets
+import numpy as np
 from traitlets import validate
 
 from .._support.inputs import is_number, is_whole
@@ -74,6 +75,21 @@ def number(description: str, near: float, low: float, high: float, most: int = 1
 def choice(description: str, options: Iterable[tuple[str, Any]]) -> ipywidgets.Dropdown:
     """A menu of (text, value) pairs, at the first."""
     return Menu(options=list(options), index=0, description=description)
+
+
+def listed(name: str, values: Sequence[Any], start: Mapping[str, Any]) -> ipywidgets.Widget:
+    """A slider through the values if all are numbers, or else a menu of them."""
+    description = name if len(name) == 1 else name.replace("_", " ").capitalize()
+    if isinstance(values, str) or not hasattr(values, "__len__") or len(values) < 2:
+        raise TypeError(f"Give {name} two or more values to choose from, as in {name}=[1, 5, 25].")
+    if name in start and start[name] not in list(values):
+        values = [start[name], *values]
+    if not all(map(is_number, values)):
+        return choice(description, [(str(value), value) for value in values])
+    numbers = sorted({np.array(value).item() for value in values})
+    slider = steps(description, numbers[0], [(f"{n:.10g}", n) for n in numbers])
+    slider.steps_only = True  # The function may have an answer for these values alone.
+    return slider
 
 
 def button(description: str, action: Callable[[], None]) -> ipywidgets.Button:

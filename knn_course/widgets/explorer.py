@@ -4,20 +4,47 @@ from base64 import b64encode
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
+from inspect import signature
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+import anywidget
 import ipywidgets
 import numpy as np
+import traitlets
 from IPython import get_ipython
 from IPython.display import display
 
+from .._support.alt_text import WIDGET_VIEW
 from .canvas import SIZE, Canvas
-from .controls import read, write
-from .screen import Screen, stand_in, widget_bundle
+from .controls import listed, read, write
 
 Setting: TypeAlias = Hashable  # a control's value: a number, a name or None
 Start: TypeAlias = Mapping[str, Setting]
 Numbers: TypeAlias = dict[str, Any]  # behind a picture
+MOST_ROWS = 2000  # More would hide each other, and slow every frame.
+
+
+def asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def widget_bundle(widget: ipywidgets.Widget) -> dict[str, object]:
+    """What tells a front end to show the widget. ipywidgets 7 has no method that gives it."""
+    return {WIDGET_VIEW: {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}}
+
+
+class Screen(anywidget.AnyWidget):
+    """The browser's end of an explorer: a picture that reports the mouse."""
+
+    _esm = asset("keys.js") + asset("screen.js")
+    _css = asset("screen.css")
+
+    size = traitlets.List(traitlets.Int()).tag(sync=True)
+    png = traitlets.Bytes().tag(sync=True)
+    caption = traitlets.Unicode().tag(sync=True)
+    draggable = traitlets.Bool().tag(sync=True)
+    strokes = traitlets.List(traitlets.Dict()).tag(sync=True, echo_update=False)
 
 
 class Stroke(NamedTuple):
@@ -143,8 +170,43 @@ class Explorer:
         }
 
     def _ipython_display_(self) -> None:
-        display(self._repr_mimebundle_(), raw=True)
+        bundle = self._repr_mimebundle_()
+        display(bundle, raw=True)
         # JupyterLab names the cell that it runs. Tools that run whole notebooks need no stand-in.
         request = getattr(get_ipython(), "parent_header", {})
         if "cellId" in request.get("metadata", {}):
-            display({"text/html": stand_in(self.png(), self.screen.caption)}, raw=True)
+            display({"text/html": _stand_in(bundle["image/png"], self.screen.caption)}, raw=True)
+
+
+def _stand_in(png: str, caption: str) -> str:
+    """HTML that stays hidden unless the output above it is a widget without a kernel.
+
+    JupyterLab prefers a widget to the picture saved with it, even when the widget is gone and it
+    can only say "model not found". This puts the picture in the place of that message.
+    """
+    dead = ".jp-OutputArea-child:not(:has(.knn-explorer, img))"
+    return (
+        f"<style>{dead}:has(+ * .knn-still) {{ display: none }}"
+        f"{dead} + * .knn-still {{ display: block !important }}</style>"
+        '<div class="knn-still" style="display: none">'
+        f'<img alt="{escape(caption)}" src="data:image/png;base64,{png}">'
+        "<p>Run the notebook up to here to get the controls.</p></div>"
+    )
+
+
+def explore(draw: Callable[..., object], panels: int = 1, **values: Sequence[Setting]) -> Explorer:
+    """Controls for `draw(ax, **settings)`: a slider for a list of numbers, a menu for any other.
+
+    Each starts at the function's own default. A dict that it returns becomes `.numbers`.
+    With `panels=2`, the function is given two Axes.
+
+    >>> def parabola(ax, width=2):
+    ...     ax.plot([-width, 0, width], [width**2, 0, width**2])
+    ...     return {"height": width**2}
+    >>> explore(parabola, width=range(1, 6)).numbers
+    {'height': 4}
+    """
+    named = [each for each in signature(draw).parameters.values() if each.name in values]
+    start = {each.name: each.default for each in named if each.default is not each.empty}
+    made = {name: listed(name, each, start) for name, each in values.items()}
+    return Explorer(draw, made, start, [1] * panels, afresh=True)  # It may change anything.
