@@ -130,7 +130,7 @@ def test_the_sandboxs_error_gives_the_cure_for_ubuntu(monkeypatch):
     said = b"bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted"
     refused = SimpleNamespace(communicate=lambda: (b"", said), returncode=1)
     monkeypatch.setattr(sandbox.sys, "platform", "linux")
-    monkeypatch.setattr(sandbox.shutil, "which", lambda _: "bwrap")
-    monkeypatch.setattr(sandbox.Bubblewrap, "start", lambda *_, **__: refused)
+    monkeypatch.setattr(sandbox.shutil, "which", lambda _: sandbox.sys.executable)
+    monkeypatch.setattr(sandbox.Confinement, "start", lambda *_, **__: refused)
     with pytest.raises(ValueError, match="apparmor-profiles(.|\n)*bwrap-userns-restrict"):
         sandbox.find_sandbox()

@@ -7,7 +7,9 @@ import subprocess
 import sys
 import tempfile
 import threading
+from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -68,7 +70,8 @@ def test_files_network_and_solutions_are_out_of_reach(tmp_path, monkeypatch):
 
 
 def test_the_sandbox_shows_no_whole_checkout_or_home():
-    shown = need_sandbox()._mounts
+    command = need_sandbox().sandbox
+    shown = [path for option, path in pairwise(command) if option.endswith("bind")]
     assert str(sandbox.PACKAGE) in shown
     assert not {str(sandbox.PACKAGE.home()), sys.prefix, "/", "/usr"} & set(shown)
     assert str(sandbox.PACKAGE.parent) not in shown or sandbox.PACKAGE.parent.name.endswith(
@@ -77,7 +80,7 @@ def test_the_sandbox_shows_no_whole_checkout_or_home():
 
 
 @pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="Only root can change user.")
-def test_in_a_container_the_other_user_cannot_read_the_key():
+def test_in_a_container_the_other_user_cannot_read_the_key(monkeypatch):
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         root.chmod(0o755)
@@ -86,9 +89,18 @@ def test_in_a_container_the_other_user_cannot_read_the_key():
             (root / folder).chmod(mode)
             (root / folder / "file").write_text(folder, encoding="utf-8")
             (root / folder / "file").chmod(0o644)
-        reading = ["/bin/cat", str(root / "source/file"), str(root / "runtime/file")]
-        command, options = sandbox.OtherUser().prepare(reading, root / "own")
-        assert subprocess.run(command, capture_output=True, **options).stdout == b"runtime"
+        reader = root / "reader"  # in place of Python, which that user may be unable to run here
+        reader.write_text(f"#!/bin/sh\n/bin/cat {root}/source/file {root}/runtime/file")
+        reader.chmod(0o755)
+        monkeypatch.setattr(sys, "executable", str(reader))
+        process = Confinement(user=sandbox.NOBODY).start("", root / "own", stdout=subprocess.PIPE)
+        assert process.communicate()[0] == b"runtime"
+
+
+def test_an_older_bubblewrap_works_in_the_processs_own_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(subprocess, "run", lambda *_, **__: SimpleNamespace(stdout=b"usage"))
+    assert probe(need_sandbox(), tmp_path / "own", {"write": "open('made', 'w')"})["write"]
+    assert (tmp_path / "own" / "made").exists()
 
 
 @pytest.fixture

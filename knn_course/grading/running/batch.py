@@ -62,7 +62,7 @@ class Batch:
             [sorted(one.partial) for one in assignment.questions],
             (assignment.per_student, assignment.own_table, [one.name for one in assignment.data]),
             sorted(assignment.handed_out),
-            type(confinement).__name__,
+            (bool(confinement.sandbox), confinement.user),
         )
 
     def is_other_work(self, file: File) -> bool:

@@ -5,9 +5,9 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +16,7 @@ from typing import Any
 from knn_course._support.paths import DATA, NOTEBOOKS
 
 PACKAGE = Path(__file__).resolve().parents[2]
-SOLUTIONS = Path("lessons")
+BASE_PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
 DISK_BYTES = 100_000_000
 NOBODY = 65534
 SYSTEM_LIBRARIES = (
@@ -56,36 +56,38 @@ def library_folders() -> list[Path]:
     return list(dict.fromkeys(folder.resolve() for folder in named + found if folder.is_dir()))
 
 
+@dataclass(frozen=True)
 class Confinement:
-    """No sandbox: only a clean environment and a folder of its own. It works on any system."""
+    """A clean environment and a folder of its own, which work on any system, and perhaps more."""
 
-    python = sys.executable
-    is_private = False  # whether its processes are counted apart from the instructor's
+    sandbox: Sequence[str] = ()  # bubblewrap's command
+    user: int | None = None  # for a grader that is root in a container
 
-    def start(self, program: str, folder: Path, **streams: Any) -> Any:
-        """Start a Python program, with `folder` for its files."""
-        # Without `site`, no start-up file of the instructor's runs and only these paths are known.
-        paths = dict.fromkeys([PACKAGE.parent, *library_folders()])
-        bootstrap = f"import sys; sys.path += {list(map(str, paths))!a}\n{program}"
-        command, options = self.prepare([self.python, "-S", "-P", "-c", bootstrap], folder)
+    @property
+    def is_private(self) -> bool:
+        """Whether its processes are counted apart from the instructor's."""
+        return bool(self.sandbox or self.user)
+
+    def start(self, program: str, folder: Path, **options: Any) -> Any:
+        """Start a Python program, with `folder` for its files. The options are Popen's."""
+        python, home = (BASE_PYTHON, "/tmp") if self.sandbox else (sys.executable, str(folder))
+        environment = ENVIRONMENT | dict.fromkeys(FOLDER_VARIABLES, home)
+        if sys.platform == "win32":  # where Windows and conda keep their libraries
+            environment["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
+            environment["PATH"] = str(Path(sys.base_prefix, "Library", "bin"))
+        for fonts in [] if self.sandbox else _font_lists():
+            shutil.copy(fonts, folder)
+        if self.user:
+            shutil.chown(folder, self.user, self.user)
+            options |= {"user": self.user, "group": self.user, "extra_groups": []}
         # Ctrl-C is for the grader alone: a student's process would take it for its own failure.
         apart = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
         options |= {"start_new_session": True, "creationflags": apart}
-        return subprocess.Popen(command, cwd=folder, **options, **streams)
-
-    def prepare(self, command: list[str], folder: Path) -> tuple[list[str], dict[str, Any]]:
-        """The whole command, and the options for Popen."""
-        for fonts in _font_lists():
-            shutil.copy(fonts, folder)
-        needed: dict[str, str] = {}
-        if sys.platform == "win32":  # where Windows and conda keep their libraries
-            needed["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
-            needed["PATH"] = str(Path(sys.base_prefix, "Library", "bin"))
-        return command, {"env": _environment(str(folder)) | needed}
-
-
-def _environment(folder: str) -> dict[str, str]:
-    return ENVIRONMENT | dict.fromkeys(FOLDER_VARIABLES, folder)
+        # Without `site`, no start-up file of the instructor's runs and only these paths are known.
+        paths = dict.fromkeys([PACKAGE.parent, *library_folders()])
+        bootstrap = f"import sys; sys.path += {list(map(str, paths))!a}\n{program}"
+        command = [*self.sandbox, python, "-S", "-P", "-c", bootstrap]
+        return subprocess.Popen(command, cwd=folder, env=environment, **options)
 
 
 @cache
@@ -96,72 +98,49 @@ def _font_lists() -> list[Path]:
     return list(Path(matplotlib.get_cachedir()).glob("fontlist-*.json"))
 
 
-class OtherUser(Confinement):
-    """For a grader that is root in a container: the student's process owns only its folder."""
-
-    is_private = True
-
-    def prepare(self, command: list[str], folder: Path) -> tuple[list[str], dict[str, Any]]:
-        command, options = super().prepare(command, folder)
-        shutil.chown(folder, NOBODY, NOBODY)
-        return command, options | {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-
-
-@dataclass
-class Bubblewrap(Confinement):
+def _bubblewrap(program: str, secrets: Iterable[Path]) -> list[str]:
     """Python and its libraries, read-only, with no network and nothing else of the machine."""
+    command = [program, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
+    command += ["--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
+    if b"--disable-userns" in subprocess.run([program, "--help"], capture_output=True).stdout:
+        command += ["--disable-userns", "--size", str(DISK_BYTES), "--tmpfs", "/tmp"]
+    else:  # before version 0.8: the grader watches the size of the folder instead
+        command += ["--bind", ".", "/tmp"]
 
-    program: str
-    secrets: list[Path]  # hidden even if they lie among the libraries
-    python = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
-    is_private = True
+    base = Path(sys.base_prefix)
+    own = [base / "lib", base / sys.platlibdir, Path(sysconfig.get_path("stdlib"))]
+    shown = [*map(Path, SYSTEM_LIBRARIES), *own, *(path.resolve() for path in own)]
+    shown += [Path(BASE_PYTHON), *library_folders(), PACKAGE, DATA]
+    shown = _outermost([path for path in shown if path.exists()])
+    for path in shown:
+        command += ["--ro-bind", str(path), str(path)]
 
-    def prepare(self, command: list[str], folder: Path) -> tuple[list[str], dict[str, Any]]:
-        options = ["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
-        options += ["--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
-        if "--disable-userns" in self._usage:
-            options += ["--disable-userns", "--size", str(DISK_BYTES), "--tmpfs", "/tmp"]
-        else:  # before version 0.8: the grader watches the size of the folder instead
-            options += ["--bind", str(folder), "/tmp"]
-        options += [*self._mounts, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp"]
-        return [self.program, *options, *command], {"env": _environment("/tmp")}
-
-    @cached_property
-    def _usage(self) -> str:
-        return subprocess.run([self.program, "--help"], capture_output=True, text=True).stdout
-
-    @cached_property
-    def _mounts(self) -> list[str]:
-        base = Path(sys.base_prefix)
-        own = [base / "lib", base / sys.platlibdir, Path(sysconfig.get_path("stdlib"))]
-        shown = [*map(Path, SYSTEM_LIBRARIES), *own, *(path.resolve() for path in own)]
-        shown += [Path(self.python), *library_folders(), PACKAGE, DATA]
-        shown = [path for path in dict.fromkeys(shown) if path.exists()]
-        shown = [path for path in shown if not set(path.parents) & set(shown)]
-        mounts = [word for path in shown for word in ("--ro-bind", str(path), str(path))]
-
-        copies = [PACKAGE, *(folder / PACKAGE.name for folder in library_folders())]
-        secrets = [NOTEBOOKS, *(copy / SOLUTIONS for copy in copies), *self.secrets]
-        hidden = {
-            path / secret.resolve().relative_to(path.resolve())
-            for secret in secrets
-            for path in shown
-            if secret.exists() and path.resolve() in secret.resolve().parents
-        }
-        for place in sorted(str(path) for path in hidden if not set(path.parents) & hidden):
-            if Path(place).is_dir():
-                mounts += ["--tmpfs", place, "--remount-ro", place]
-            else:
-                mounts += ["--ro-bind", os.devnull, place]
-        return mounts
+    # Secrets are hidden even if they lie among the libraries.
+    copies = [PACKAGE, *(folder / PACKAGE.name for folder in library_folders())]
+    hidden = [
+        path / secret.resolve().relative_to(path.resolve())
+        for secret in [NOTEBOOKS, *(copy / "lessons" for copy in copies), *secrets]
+        for path in shown
+        if secret.exists() and path.resolve() in secret.resolve().parents
+    ]
+    for path in _outermost(hidden):
+        if path.is_dir():
+            command += ["--tmpfs", str(path), "--remount-ro", str(path)]
+        else:
+            command += ["--ro-bind", os.devnull, str(path)]
+    return [*command, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp"]
 
 
-def find_sandbox(secrets: Iterable[Path] = ()) -> Bubblewrap:
+def _outermost(paths: list[Path]) -> list[Path]:
+    return [path for path in dict.fromkeys(paths) if not set(path.parents) & set(paths)]
+
+
+def find_sandbox(secrets: Iterable[Path] = ()) -> Confinement:
     """A sandbox that has been seen to start, or a ValueError that gives the choices."""
     program = shutil.which("bwrap") if sys.platform == "linux" else None
     if program is None:
         raise ValueError(f"There is no sandbox here: bubblewrap was not found.\n{CHOICES}")
-    sandbox = Bubblewrap(program, list(secrets))
+    sandbox = Confinement(_bubblewrap(program, secrets))
     with TemporaryDirectory() as folder:
         trial = sandbox.start("", Path(folder), stdin=subprocess.DEVNULL, stderr=subprocess.PIPE)
         complaint = trial.communicate()[1].decode(errors="replace").strip()

@@ -25,7 +25,7 @@ from knn_course.grading.records import zipped
 from knn_course.grading.running import sandbox
 from knn_course.grading.running.batch import Batch
 from knn_course.grading.running.questions import Outcome, Question, number, ungradable
-from knn_course.grading.running.sandbox import OtherUser, find_sandbox, sandbox_or
+from knn_course.grading.running.sandbox import NOBODY, Confinement, find_sandbox, sandbox_or
 from knn_course.grading.running.submissions import Submission, open_submissions
 from knn_course.grading.setting.assignment import SECRET, SETTINGS, days_begun, load_assignment
 from knn_course.grading.setting.authoring import prove
@@ -128,7 +128,9 @@ def run(root: Path) -> None:
     assignment = load_assignment(root / "source" / "assignment")
     secrets = [root / "source", root / "results"]
     is_root = sys.platform == "linux" and os.geteuid() == 0
-    confinement = sandbox_or(OtherUser(), secrets) if is_root else find_sandbox(secrets)
+    confinement = (
+        sandbox_or(Confinement(user=NOBODY), secrets) if is_root else find_sandbox(secrets)
+    )
     with TemporaryDirectory() as state, contextlib.ExitStack() as stack:
         batch = Batch(assignment, confinement, Path(state))
         try:
