@@ -16,10 +16,9 @@ from knn_course.grading.reporting.roster import Roster
 from knn_course.grading.reporting.scorecards import TOTAL, Scorecard, Summary
 from knn_course.grading.reporting.sheets import read_mark, sheet_bytes
 from knn_course.grading.running.batch import Batch
-from knn_course.grading.running.platforms import COPY
 from knn_course.grading.running.questions import number
 from knn_course.grading.running.sandbox import Confinement, find_sandbox
-from knn_course.grading.running.submissions import Submission, open_submissions
+from knn_course.grading.running.submissions import COPY, Submission, open_submissions
 from knn_course.grading.setting.assignment import Assignment, load_assignment
 
 GRADEBOOK = "gradebook.csv"

@@ -9,8 +9,7 @@ from knn_course._support.names import plain
 from knn_course.grading.reporting.gradebook import Gradebook, Person
 from knn_course.grading.reporting.scorecards import Summary
 from knn_course.grading.reporting.sheets import cell_at, read_sheet
-from knn_course.grading.running.platforms import COPY
-from knn_course.grading.running.submissions import Submission
+from knn_course.grading.running.submissions import COPY, Submission
 
 
 class Roster:

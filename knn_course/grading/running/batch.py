@@ -41,13 +41,6 @@ class Work:
     left_out: list[str] = field(default_factory=list)  # why each other file could not be read
 
 
-def is_this_homework(notebook: Notebook, assignment: Assignment) -> bool:
-    """Judged by the answers in it, since a name or metadata is easily lost."""
-    present = [bool(notebook.defining(question.name)) for question in assignment.questions]
-    named_otherwise = notebook.homework.get("name", assignment.name) != assignment.name
-    return all(present) if named_otherwise else any(present)
-
-
 class Batch:
     def __init__(self, assignment: Assignment, confinement: Confinement, saved: Path) -> None:
         self.assignment, self.saved = assignment, saved
@@ -148,19 +141,19 @@ class Batch:
         return work
 
     def _held(self, file: File, has_lessons: bool = False) -> list[Question]:
-        """The questions that a file is taken to answer."""
+        """The questions that a file answers, judged by its cells: names and metadata get lost."""
         if not file.is_notebook:
             raise OtherWork("is not a notebook")
-        try:
-            notebook, held = file.notebook, self.assignment.questions
-        except ValueError as problem:
-            raise NotGradable(problem) from None
+        notebook, held, name = file.notebook, self.assignment.questions, self.assignment.name
+        if notebook.problem:
+            raise NotGradable(notebook.problem)
+        present = [one for one in held if notebook.defining(one.name)]
+        is_another = notebook.homework.get("name", name) != name and len(present) < len(held)
         if file.lesson:  # it may define our other names too, for its own use
-            checked = [one.id for one in held if _is_checked_in(notebook, one)]
-            held = [one for one in held if one.id in {*file.lesson, *checked}]
+            held = [one for one in held if one.id in file.lesson or _is_checked_in(notebook, one)]
         elif has_lessons and not file.is_handout:
-            held = [one for one in held if notebook.defining(one.name)]
-        if not (held and is_this_homework(notebook, self.assignment)):
+            held = present
+        if is_another or not (held and present):
             raise OtherWork("does not hold this homework's exercises")
         return held
 

@@ -79,6 +79,7 @@ class Notebook:
     cells: list[Cell]
     homework: dict  # what `assign` left in the metadata, if it is still there
     saved: list[Any] = field(default_factory=list)  # the cells as in the file, with their outputs
+    problem: str = ""  # why the file could not be read
 
     def find_code(self, pattern: str) -> str:
         """What the pattern's group first matches in a code cell."""

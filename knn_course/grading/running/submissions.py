@@ -2,12 +2,14 @@
 
 import contextlib
 import io
+import os
 import re
 import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from itertools import islice, takewhile
 from pathlib import Path, PurePosixPath
@@ -15,13 +17,28 @@ from typing import IO
 
 from knn_course._support.paths import CONTENTS
 from knn_course.grading.running.notebooks import MAX_BYTES, Notebook, read_notebook
-from knn_course.grading.running.platforms import ANONYMOUS, Label, recognise, stem
 from knn_course.start import bundled_lessons
 
 MAX_FILES = 20_000
 MAX_TOTAL_BYTES = 10_000_000_000
 MAX_PACKED_FILES, MAX_PACKED_BYTES = 200, 200_000_000  # in a student's own zip
 LITTER = re.compile(r"(^|/)(\.|~\$|(__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)(/|$))")
+_CANVAS_END = r"_(?:(?P<order>[1-9][0-9]*)_|(?:text|link)\.html$)"
+# In the order in which they are tried, since Canvas's pattern also fits some of the others' names.
+PATTERNS = [
+    ("Moodle", r"(?P<name>.*?)(?:_(?P<id>[0-9]+))?_assignsubmission_[a-z]+_?"),
+    (
+        "Brightspace",
+        r"(?P<id>[0-9]+-[0-9]+) - (?P<name>.+?) - "
+        r"(?P<time>(?:(?! - ).)*\b20[0-9]{2}\b(?:(?! - ).)*[0-9]{2}(?:(?! - ).)*)(?: - |$)",
+    ),
+    ("Blackboard", r"(?P<id>.+?)_attempt_(?P<order>[0-9]{4}(?:-[0-9]{2}){5})"),
+    ("Canvas", r"(?P<late>LATE_)?(?P<anonymous>anon)_(?P<id>[A-Za-z0-9]{5})" + _CANVAS_END),
+    ("Canvas", r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>[1-9][0-9]*)" + _CANVAS_END),
+]
+ANONYMOUS = "anonymous"
+COPY = re.compile(r"(?: ?\([0-9]+\)|-Copy[0-9]+| - Copy| copy(?: [0-9]+)?)$")
+DATE = re.compile(r"20[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9]([0-9]{4}|[0-9]{6})?")
 
 
 @dataclass
@@ -40,20 +57,18 @@ class File:
 
     @cached_property
     def notebook(self) -> Notebook:
-        return replace(read_notebook(self.read()), saved=[])  # a class's outputs would not fit
+        try:
+            return replace(read_notebook(self.read()), saved=[])  # a class's outputs would not fit
+        except ValueError as problem:
+            return Notebook([], {}, problem=str(problem))
 
     @cached_property
     def lesson(self) -> frozenset[str]:
-        """The ids of its exercises, if it is a lesson."""
-        with contextlib.suppress(ValueError):
-            return self.notebook.lesson if self.is_notebook else frozenset()
-        return frozenset()
+        return self.notebook.lesson if self.is_notebook else frozenset()
 
     @property
     def is_handout(self) -> bool:
-        with contextlib.suppress(ValueError):
-            return not self.lesson and any(cell.is_prompt for cell in self.notebook.cells)
-        return False
+        return not self.lesson and any(cell.is_prompt for cell in self.notebook.cells)
 
     def read(self) -> bytes:
         """The content, cut off just past the limit whatever size the zip claims."""
@@ -175,36 +190,94 @@ def _unpacked(file: File) -> list[File]:
     is_small = len(inside) <= MAX_PACKED_FILES and sum(f.size for f in inside) <= MAX_PACKED_BYTES
     if not (is_small and any(one.is_notebook for one in inside)):
         return [file]
-    return [
-        File(file.path.with_suffix("") / one.path, one.size, one.opener, is_packed=True)
-        for one in inside
-    ]
+    folder = file.path.with_suffix("")
+    file = replace(file, is_packed=True)
+    return [replace(file, path=folder / f.path, size=f.size, opener=f.opener) for f in inside]
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(?i)(\.ipynb)?\.\w+$", "", name)
+
+
+def _recognise(files: list[File], homework: str) -> list[Submission]:
+    """An upload for each file that a platform named, if it named at least half of them."""
+    for platform, pattern in PATTERNS:
+        uploads = []
+        for file in files:
+            parts = [file.path.name] if platform == "Canvas" else file.path.parts
+            if match := next(filter(None, (re.match(pattern, part) for part in parts)), None):
+                uploads.append(_upload(platform, match, file))
+        if 2 * len(uploads) < len(files):
+            continue
+        if platform == "Blackboard":  # the id starts with the title, which may hold underscores
+            title = os.path.commonprefix([one.id for one in uploads])
+            for one in uploads:
+                one.name = one.id[title.rfind("_") + 1 :]
+        if platform != "Canvas" or _could_be_canvas(uploads, homework):
+            return uploads
+    return []
+
+
+def _upload(platform: str, match: re.Match[str], file: File) -> Submission:
+    found = match.groupdict("")
+    name = ANONYMOUS if "anonymous" in found else found.get("name", "")
+    order = int(found.get("order", "").replace("-", "") or _minute(found.get("time", "")))
+    prefix = match[0] if match.string == file.path.name else f"{match[0]}/"
+    file = replace(file, order=order, prefix=prefix)
+    return Submission(platform, found["id"] or name, name, [file], bool(found.get("late")))
+
+
+def _minute(time: str) -> str:
+    """Brightspace's time as digits that sort, or 0 in a form that is not known.
+
+    >>> _minute("Sep 20, 2026 105 PM"), _minute("2 October, 2026 1205 AM"), _minute("3 août 2026")
+    ('202609201305', '202610020005', '0')
+    """
+    time = re.sub(r"([0-9]{2} [AP]M)$", r":\1", time.replace(",", ""))
+    for day in ("%b %d", "%B %d", "%d %b", "%d %B"):
+        with contextlib.suppress(ValueError):
+            return f"{datetime.strptime(time, f'{day} %Y %I:%M %p'):%Y%m%d%H%M}"
+    return "0"
+
+
+def _could_be_canvas(uploads: list[Submission], homework: str) -> bool:
+    """People also put two numbers in a name, but theirs do not behave as Canvas's ids do."""
+    people = {(one.id, one.name) for one in uploads}
+    files = [one.files[0] for one in uploads]
+    attachments = {file.path.name: file.order for file in files if file.order}
+    stems = [_stem(file.path.name.removeprefix(file.prefix)) for file in files]
+    own_names = {re.sub(r"-[0-9]+$", "", COPY.sub("", stem)) for stem in stems}
+    names = {one.name for one in uploads}
+    is_ours = bool(own_names & {homework, *(path.stem for path in bundled_lessons())})
+    return (
+        len(people) == len(dict(people))
+        and len(attachments) == len(set(attachments.values()))
+        and not all(DATE.fullmatch(str(file.order)) for file in files)
+        and (len(names) > 1 or ANONYMOUS in names or len(own_names) == 1 or is_ours)
+    )
 
 
 def _group(
     files: list[File], homework: str, is_other_work: Callable[[File], bool]
 ) -> list[Submission]:
-    students: dict[str, Submission] = {}
-    labels = recognise([file.path for file in files], homework)
-    unpacked = [(file, one) for file in files for one in _unpacked(file)]
-    labels |= {one.path: labels[file.path] for file, one in unpacked if file.path in labels}
-    files = [one for _, one in unpacked]
-    others = [file for file in files if file.path not in labels]
-    others = [file for file in others if not labels or file.path.name != "index.html"]
+    uploads = _recognise(files, homework)
+    named = {one.files[0].path for one in uploads}
+    others = [one for file in files if file.path not in named for one in _unpacked(file)]
+    others = [file for file in others if not uploads or file.path.name != "index.html"]
+    for upload in uploads:
+        upload.files = _unpacked(upload.files[0])
     for file, name in zip(others, _owners(others, homework, is_other_work), strict=True):
-        labels[file.path] = Label("", name, name)
-    for file in files:
-        if label := labels.get(file.path):
-            file.order, file.prefix = label.order, label.prefix
-            new = Submission(label.platform, label.id, label.name)
-            submission = students.setdefault(new.key, new)
-            submission.files.append(file)
-            submission.late |= label.late
+        uploads.append(Submission("", name, name, [file]))
+    students: dict[str, Submission] = {}
+    for upload in uploads:
+        one = students.setdefault(upload.key, replace(upload, files=[]))
+        one.files += upload.files
+        one.late |= upload.late
     for one in students.values():
         if one.platform == "Blackboard":  # a receipt matters only for an attempt with no file
-            uploads = [file for file in one.files if file.path.name != f"{file.prefix}.txt"]
-            attempts = {file.order for file in uploads}
-            one.files = uploads + [file for file in one.files if file.order not in attempts]
+            handed_in = [file for file in one.files if file.path.name != f"{file.prefix}.txt"]
+            attempts = {file.order for file in handed_in}
+            one.files = handed_in + [file for file in one.files if file.order not in attempts]
         if one.platform == "Brightspace" and not all(file.order for file in one.files):
             one.files = [replace(file, order=0) for file in one.files]
     return list(students.values())
@@ -221,7 +294,7 @@ def _owners(files: list[File], homework: str, is_other_work: Callable[[File], bo
     courses = _course_folders(files, is_other_work)
     personal: dict[PurePosixPath, bool] = {}
     for folder, inside in notebooks.items():
-        names = [stem(file.path.name) for file in inside if not is_other_work(file)]
+        names = [_stem(file.path.name) for file in inside if not is_other_work(file)]
         if folder in courses:
             personal[folder] = True
         elif len(folder.parts) <= shared:
@@ -235,7 +308,7 @@ def _owners(files: list[File], homework: str, is_other_work: Callable[[File], bo
         folder = next(homes, file.path.parent)
         below = folder.parts[shared:]
         if not personal.get(folder, bool(below)):
-            below = (*file.path.parent.parts[shared:], stem(file.path.name))
+            below = (*file.path.parent.parts[shared:], _stem(file.path.name))
         if personal.get(folder) and any(one.lesson for one in notebooks[folder]):
             below = _named(below) or _named(folder.parts)[-1:]
         owners.append("/".join(below) or folder.name or homework)
