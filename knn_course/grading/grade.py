@@ -11,7 +11,6 @@ from knn_course.grading.reporting.lateness import apply_late_rule
 from knn_course.grading.reporting.marks_copies import read_copies
 from knn_course.grading.reporting.marks_sheet import MarksSheet
 from knn_course.grading.reporting.output import MARKS, Output
-from knn_course.grading.reporting.returning import feedback_files
 from knn_course.grading.reporting.roster import Roster
 from knn_course.grading.reporting.scorecards import TOTAL, Scorecard, Summary
 from knn_course.grading.reporting.sheets import read_mark, sheet_bytes
@@ -87,7 +86,7 @@ def grade(
         summary.headlines.append(ANONYMOUS)
     elif any(one.platform == "Moodle" for one in submissions):
         summary.headlines.append(MOODLE_ORDER if participants else MOODLE_GROUPS)
-    output.write(contents | feedback_files(assignment.title, summary, participants))
+    output.write(contents | feedback.feedback_files(assignment.title, summary, participants))
     pages.write_lessons(summary.results, out / "lessons")
     files.write(out / "report.html", pages.class_report(assignment, summary))
 

@@ -32,6 +32,10 @@ class Item:
         return self.automatic if self.typed is None else self.typed
 
     @property
+    def is_short(self) -> bool:
+        return self.mark is not None and self.mark < self.question.points
+
+    @property
     def is_unread(self) -> bool:
         return self.mark is None and self.outcome.status == "answered"
 
