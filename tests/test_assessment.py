@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-from collections import defaultdict
 from pathlib import Path
 
 import nbformat
@@ -12,9 +11,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from knn_course.exercises.published import load_tasks
-from knn_course.grading.reporting import overlaps
+from knn_course.grading.grade import list_shared_answers
 from knn_course.grading.reporting.gradebook import Gradebook
-from knn_course.grading.reporting.roster import Roster
+from knn_course.grading.reporting.roster import Roster, question_ids
 from knn_course.grading.reporting.scorecards import Scorecard, Summary
 from knn_course.grading.running.batch import Work
 from knn_course.grading.running.notebooks import read_notebook
@@ -294,14 +293,14 @@ def test_an_id_that_may_be_anothers_is_never_silent(
     typed, has_gradebook, held, unconfirmed, tmp_path
 ):
     works = [work_of(1, "aann", student_id=typed[0]), work_of(2, "bbo", student_id=typed[1])]
-    summary, roster = Summary([], [], defaultdict(list)), None
+    summary, roster = Summary(), None
     if has_gradebook:
         (tmp_path / "book.csv").write_text(GRADEBOOK)
         roster = Roster(
             Gradebook(tmp_path / "book.csv", Assignment(tmp_path, "hw", "hw", {}, [], 0))
         )
         roster.match([work.submission for work in works], summary)
-    overlaps.question_ids(works, roster, summary)
+    question_ids(works, roster, summary)
     assert [bool(work.doubt) for work in works] == held
     assert len(summary.sections["Ids that nothing confirms (give --gradebook)"]) == unconfirmed
     assert len(summary.sections["Typed the same id"]) == (typed[0] == typed[1])
@@ -312,8 +311,8 @@ def test_only_long_answers_that_are_the_same_are_listed():
     texts = [long, long.replace(", ", ",\n").upper(), f"{long} I think.", "Yes.", "Yes."]
     question = Question("one", "one_answer", "written", "One", 1)
     cards = [Scorecard(work_of(i, "s", answer=text), [question]) for i, text in enumerate(texts)]
-    summary = Summary(cards, [], defaultdict(list))
-    overlaps.list_shared_answers(summary)
+    summary = Summary(cards)
+    list_shared_answers(summary)
     assert list(summary.sections.values()) == [["one: s (0); s (1)"]]
 
 

@@ -80,6 +80,13 @@ def test_a_note_is_kept(graded):
     assert graded.row("zoë", "gap")["my notes"] == "请看"
 
 
+def test_a_note_in_a_copy_is_kept_once_whatever_its_line_ends(graded):
+    copy = shutil.copy(graded.marks, graded.out / "bea.csv")
+    graded.type_in("zoë", "gap", copy, note="Ask\r\nher")
+    assert "moved to the column" in graded.grade() and "moved" not in graded.grade()
+    assert graded.row("zoë", "gap")["my notes"] == "Ask\nher"
+
+
 def test_an_edited_page_stops_the_run(graded):
     [page] = graded.out.glob("feedback/ann*")
     edit(page, "Feedback for", "Well done,")

@@ -5,15 +5,14 @@ from collections import defaultdict
 from pathlib import Path
 
 from knn_course._support import files
-from knn_course.grading.reporting import feedback, notebook_pages, overlaps, pages
+from knn_course.grading.reporting import feedback, notebook_pages, pages
 from knn_course.grading.reporting.gradebook import Gradebook
 from knn_course.grading.reporting.lateness import apply_late_rule
-from knn_course.grading.reporting.marks_copies import read_copies
-from knn_course.grading.reporting.marks_sheet import MarksSheet
+from knn_course.grading.reporting.marks_sheet import MarksSheet, read_copies
 from knn_course.grading.reporting.output import MARKS, Output
-from knn_course.grading.reporting.roster import Roster
+from knn_course.grading.reporting.roster import Roster, question_ids
 from knn_course.grading.reporting.scorecards import TOTAL, Scorecard, Summary
-from knn_course.grading.reporting.sheets import read_mark, sheet_bytes
+from knn_course.grading.reporting.sheets import sheet_bytes
 from knn_course.grading.running.batch import Batch
 from knn_course.grading.running.questions import number
 from knn_course.grading.running.sandbox import Confinement, find_sandbox
@@ -21,6 +20,7 @@ from knn_course.grading.running.submissions import COPY, Submission, open_submis
 from knn_course.grading.setting.assignment import Assignment, load_assignment
 
 GRADEBOOK = "gradebook.csv"
+LONG = 80  # characters of a written answer, without its spaces
 ANONYMOUS = (
     "Canvas hides these students' names, and takes no gradebook until the assignment is posted. "
     "Mark now. Then post it, download the submissions and the gradebook again, and run this "
@@ -49,24 +49,24 @@ def grade(
     if groups and not gradebook:
         raise ValueError("--groups says which rows of a gradebook to fill. Give --gradebook too.")
     output = Output(out, assignment.seed)
-    read_copies(out / MARKS)
+    read_copies(out)
     roster = Roster(Gradebook(gradebook, assignment, column), groups) if gradebook else None
     own = [*assignment.secrets, out, *filter(None, [gradebook, groups])]
     confinement = find_sandbox([*own, source]) if sandbox else Confinement()
     batch = Batch(assignment, confinement, output.state / "notebooks")
-    summary = Summary([], [], defaultdict(list))
+    summary = Summary()
     with open_submissions(source, assignment.name, own, batch.is_other_work) as submissions:
         if is_anonymous := any(one.is_anonymous for one in submissions):
             roster = None
         unplaced = roster.match(submissions, summary) if roster else {}
         works = batch.mark_all(submissions, jobs)
-        overlaps.question_ids(works, roster, summary)
+        question_ids(works, roster, summary)
         for work in works:
             problem = unplaced.get(work.submission.key, "")
             summary.results.append(Scorecard(work, assignment.questions, problem))
             notebook_pages.write_page(summary.results[-1], out)
     _list_files(submissions, summary)
-    overlaps.list_shared_answers(summary)
+    list_shared_answers(summary)
     MarksSheet(output, summary).save()  # read again, as somebody may have been marking meanwhile
     if assignment.late.percent_per_day:
         apply_late_rule(assignment.late, roster, summary)
@@ -77,7 +77,8 @@ def grade(
     _count(summary, out / MARKS)
     participants = output.record.setdefault("participants", {})
     if roster:
-        contents[GRADEBOOK] = _fill(roster, output, summary)
+        given = output.record["given"]
+        contents[GRADEBOOK] = roster.book.fill(out / GRADEBOOK, roster.owners, given, summary)
         participants |= {key: sorted(one.id for one in roster.owners[key]) for key in scores}
     elif changes and GRADEBOOK in output.record["ours"] and (out / GRADEBOOK).exists():
         (out / GRADEBOOK).unlink()
@@ -101,9 +102,8 @@ def _list_files(submissions: list[Submission], summary: Summary) -> None:
     for one in submissions:
         if len(one.files) > 1:
             paths = textwrap.shorten(", ".join(str(file.path) for file in one.files), 300)
-            summary.sections["Several files taken as one student's"].append(
-                f"{one.student}: {paths}"
-            )
+            heading = "Several files taken as one student's"
+            summary.sections[heading].append(f"{one.student}: {paths}")
         if not one.platform and COPY.sub("", one.name) in names - {one.name}:
             summary.sections["Named like a copy, but taken as another student"].append(one.student)
         if platform and not one.platform:
@@ -131,9 +131,8 @@ def _sheets(assignment: Assignment, changes: list[list[str]], summary: Summary) 
         people += [[one.student, item.question.id, why] for item, why in one.for_a_person]
         people += [[one.student, TOTAL, one.unplaced]] if one.unplaced else []
     for who, what, why in people:
-        summary.sections["Needs a person"].append(
-            f"{who}: {why}" if what == TOTAL else f"{who}, {what}: {why}"
-        )
+        line = f"{who}: {why}" if what == TOTAL else f"{who}, {what}: {why}"
+        summary.sections["Needs a person"].append(line)
     for who, what, before, now in changes:
         line = f"{who}, {what}: {before or 'no mark'} -> {now or 'no mark'}"
         summary.sections["Changed since the last run"].append(line)
@@ -158,32 +157,16 @@ def _count(summary: Summary, marks: Path) -> None:
         say(f"Type marks in the `mark` column of {marks}, then run this command again.")
 
 
-def _fill(roster: Roster, output: Output, summary: Summary) -> bytes:
-    """Enter the final totals. A mark that is there stays, unless an earlier run gave it."""
-    book, final = roster.book, [one for one in summary.results if one.is_final]
-    for result in final:
-        mark = book.scaled(result.total or 0)
-        given = output.record["given"].setdefault(result.key, [])
-        for person in roster.owners[result.key]:
-            there = book.mark_of(person)
-            if there and read_mark(there) not in [mark, *given]:
-                heading = "Already marked in the gradebook, and left (clear the cell to replace it)"
-                summary.sections[heading].append(f"{person} has {there}, and earned {number(mark)}")
-            else:
-                book.enter(person, mark, feedback.as_text(book.assignment.title, result))
-                given[:] = sorted({*given, mark})
-    summary.headlines.append(
-        f"{output.folder / GRADEBOOK}: {len(book.entered)} entered under "
-        f"{book.headings[book.column]!r}, and {len(summary.results) - len(final)} left out "
-        "as not final."
-    )
-    if not book.states_maximum:
-        summary.headlines.append(
-            f"The export gives no maximum. Check that the column is out of {number(book.out_of)}."
-        )
-    elif number(book.out_of) != number(book.assignment.possible):
-        summary.headlines.append(
-            f"That column is out of {number(book.out_of)} and the assignment out of "
-            f"{number(book.assignment.possible)}, so the totals were scaled to fit."
-        )
-    return book.to_bytes()
+def list_shared_answers(summary: Summary) -> None:
+    """This is a fact for a person, and costs no mark."""
+    writers = defaultdict(list)
+    for result in summary.results:
+        for item in result.items:
+            text = "".join(item.outcome.answer.casefold().split())
+            is_prose = item.question.kind == "written" and item.outcome.status == "answered"
+            if is_prose and len(text) >= LONG:
+                writers[item.question.id, text].append(result.student)
+    for (exercise_id, _), students in writers.items():
+        if len(students) > 1:
+            line = f"{exercise_id}: {'; '.join(students)}"
+            summary.sections["Wrote the same long answer, word for word"].append(line)

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from knn_course.grading.reporting import feedback
+from knn_course.grading.reporting.scorecards import Scorecard, Summary
 from knn_course.grading.reporting.sheets import cell_at, read_mark, read_sheet
 from knn_course.grading.running.questions import number
 from knn_course.grading.setting.assignment import Assignment
@@ -21,6 +23,8 @@ PARTICIPANT = re.compile(r"[^\W\d][^\d@]*?(\d+)")
 NAMES = ["first name", "last name"]
 IDS = ["username", "orgdefinedid", "student id", "email"]
 END, FEEDBACK, FEEDBACK_FORMAT = "end-of-line indicator", "feedback to learner", "feedback format"
+NO_MARK = re.compile(r"(?i)^(-$|needs (grading|marking)|in progress)")
+ALREADY_MARKED = "Already marked in the gradebook, and left (clear the cell to replace it)"
 
 
 def _words(text: str) -> str:
@@ -58,14 +62,12 @@ class Gradebook:
         ]
         self.people: dict[str, Person] = {}
         self.preamble: list[list[str]] = []  # rows that go back although they are no student's
-        self.entered: set[Person] = set()
         self.kept_columns = list(range(width))
         read = {"Canvas": self._read_canvas, "Moodle": self._read_moodle}
         maximum = read.get(self.platform, self._read_by_username)(column)
-        if maximum and read_mark(maximum) is None:
+        self.maximum = read_mark(maximum)
+        if maximum and self.maximum is None:
             raise ValueError(f"{path} gives the most points as {maximum!r}. Export it again.")
-        self.states_maximum = bool(read_mark(maximum))
-        self.out_of = read_mark(maximum) or assignment.possible
         uses_commas = "," in maximum or ("." not in maximum and self.cells.sep == ";")
         self.decimal = "," if uses_commas else "."
 
@@ -154,32 +156,52 @@ class Gradebook:
             raise ValueError(f"In {self.path}, Maximum grade is not one number. Export it again.")
         return maxima.get(place, "")
 
-    def scaled(self, total: float) -> float:
-        return round(total * self.out_of / (self.assignment.possible or 1), 2)
-
-    def mark_of(self, person: Person) -> str:
-        """What the export holds, apart from the platforms' words for no mark yet."""
-        there = cell_at(person.row, self.column)
-        return re.sub(r"(?i)^(-$|needs (grading|marking)|in progress)", "", there).strip("() ")
-
-    def enter(self, person: Person, mark: float, feedback: str) -> None:
-        person.row[self.column] = number(mark, self.decimal)
-        self.entered.add(person)
-        if FEEDBACK in self.lowered:
-            place, text = self.lowered.index(FEEDBACK), f"<pre>{html.escape(feedback)}</pre>"
-            if not cell_at(person.row, place) or person.row[place].startswith("<pre>"):
-                person.row[place] = text
-                if FEEDBACK_FORMAT in self.lowered:
-                    person.row[self.lowered.index(FEEDBACK_FORMAT)] = "HTML"
-
-    def to_bytes(self) -> bytes:
-        """Any other cell would undo what was entered since the export. Moodle checks for that."""
-        ours = [person.row for person in self.people.values() if person in self.entered]
-        rows = [self.headings, *self.preamble, *(self.body if self.platform == "Moodle" else ours)]
+    def fill(
+        self, path: Path, owners: dict[str, set[Person]], given: dict[str, list], summary: Summary
+    ) -> bytes:
+        """Enter the final totals. A mark that is there stays, unless an earlier run gave it."""
+        possible, say = self.assignment.possible, summary.headlines.append
+        out_of, entered = self.maximum or possible, set()
+        final = [one for one in summary.results if one.is_final]
+        for result in final:
+            mark = round((result.total or 0) * out_of / (possible or 1), 2)
+            ours = given.setdefault(result.key, [])
+            for person in owners[result.key]:
+                there = NO_MARK.sub("", cell_at(person.row, self.column)).strip("() ")
+                if there and read_mark(there) not in [mark, *ours]:
+                    line = f"{person} has {there}, and earned {number(mark)}"
+                    summary.sections[ALREADY_MARKED].append(line)
+                else:
+                    self._enter(person.row, mark, result)
+                    entered.add(person)
+                    ours[:] = sorted({*ours, mark})
+        say(
+            f"{path}: {len(entered)} entered under {self.headings[self.column]!r}, and "
+            f"{len(summary.results) - len(final)} left out as not final."
+        )
+        if not self.maximum:
+            say(f"The export gives no maximum. Check that the column is out of {number(out_of)}.")
+        elif number(out_of) != number(possible):
+            say(
+                f"That column is out of {number(out_of)} and the assignment out of "
+                f"{number(possible)}, so the totals were scaled to fit."
+            )
+        # Any other cell would undo what was entered since the export. Moodle checks for that.
+        rows = [person.row for person in self.people.values() if person in entered]
+        rows = [self.headings, *self.preamble, *(self.body if self.platform == "Moodle" else rows)]
         table = [[row[i] for i in self.kept_columns] for row in rows]
         sep = ";" if self.cells.sep == ";" else ","
         encoding = "utf-8" if self.cells.encoding in ("utf-8", "ascii") else "utf-8-sig"
         return Cells(table, sep, encoding, self.cells.newline).to_bytes()
+
+    def _enter(self, row: list[str], mark: float, result: Scorecard) -> None:
+        row[self.column] = number(mark, self.decimal)
+        if FEEDBACK in self.lowered:
+            place, title = self.lowered.index(FEEDBACK), self.assignment.title
+            if not cell_at(row, place) or row[place].startswith("<pre>"):
+                row[place] = f"<pre>{html.escape(feedback.as_text(title, result))}</pre>"
+                if FEEDBACK_FORMAT in self.lowered:
+                    row[self.lowered.index(FEEDBACK_FORMAT)] = "HTML"
 
 
 def _recognise(rows: list[list[str]]) -> tuple[str, int, int]:

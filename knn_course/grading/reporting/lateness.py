@@ -13,16 +13,17 @@ TWICE = (
 )
 CLOCK = "`due` was compared with the times in the file names. Check that they are in its time zone."
 UNTIMED = "Not penalised, as nothing says when it came (give `due`, --gradebook or [late] days)"
+MOODLE_LATE = re.compile(r"(?:(\d+) days? )?(?:\d+ (?:hour|min|sec)s? )*late")
 
 
 def apply_late_rule(rule: LateRule, roster: Roster | None, summary: Summary) -> None:
     sections, named = summary.sections, rule.days | rule.extensions
     strangers = sorted(named.keys() - {result.student for result in summary.results})
     for result in summary.results:
-        student, submission = result.student, result.work.submission
-        days = rule.days.get(student, _days_late(rule, result, roster))
+        result.is_late, reported = _reported(rule, result, roster)
+        student, days = result.student, rule.days.get(result.student, reported)
         is_flat = rule.percent(1) == rule.percent(100) and student not in rule.extensions
-        if days is None and not submission.late:
+        if days is None and not result.is_late:
             sections[UNTIMED].append(student)
         elif days is None and not is_flat:
             result.late_query = (
@@ -35,28 +36,30 @@ def apply_late_rule(rule: LateRule, roster: Roster | None, summary: Summary) -> 
                 f'student is meant, write "{student}" there. Otherwise remove that line.'
             )
         elif days := max(0, (1 if days is None else days) - rule.extensions.get(student, 0)):
-            result.penalty, result.days_late = rule.percent(days), 0 if is_flat else days
+            result.is_late, result.penalty = True, rule.percent(days)
+            if result.penalty and result.whole.typed is None:
+                delay = "1 day" if days == 1 else f"{number(days)} days"
+                late = "late" if is_flat else f"{delay} late"
+                result.deduction = f"{late}, which takes {number(result.penalty)}% off"
             sections["Late"].append(f"{student}: {number(result.total)}, {result.status}")
         else:
-            submission.late = False
+            result.is_late = False
     for name in strangers:
         sections["Under [late], but not a student as grades.csv names them"].append(name)
     summary.headlines += [TWICE, CLOCK] if rule.due else [TWICE]
 
 
-def _days_late(rule: LateRule, result: Scorecard, roster: Roster | None) -> int | None:
-    submission = result.work.submission
-    if submission.platform == "Canvas":
-        return None if submission.late else 0
-    if submission.platform != "Moodle":
-        return rule.days_after_due(result.work.file.order)
+def _reported(rule: LateRule, result: Scorecard, roster: Roster | None) -> tuple[bool, int | None]:
+    """Whether the platform calls the work late, and by how many days, if that can be told."""
+    platform = result.work.submission.platform
+    if platform == "Canvas":
+        return (True, None) if result.is_late else (False, 0)
+    if platform != "Moodle":
+        return False, rule.days_after_due(result.work.file.order)
     rows = [one.row for one in roster.owners[result.key]] if roster else []
     statuses = {cell for row in rows for cell in row if cell.startswith("Submitted for grading")}
-    late = [
-        re.search(r"(?:(\d+) days? )?(?:\d+ (?:hour|min|sec)s? )*late", one) for one in statuses
-    ]
-    submission.late = any(late)
+    late = [MOODLE_LATE.search(status) for status in statuses]
     # Moodle may count from the first due date, although it has granted an extension.
     if len(late) != 1 or (late[0] and "Extension" in late[0].string):
-        return None
-    return int(late[0][1] or 0) + 1 if late[0] else 0
+        return any(late), None
+    return (True, int(late[0][1] or 0) + 1) if late[0] else (False, 0)

@@ -1,7 +1,7 @@
-"""Which rows of a gradebook a submission belongs to. What is not certain is left to a person."""
+"""Whose a submission is, by the gradebook and by its id. What is uncertain is left to a person."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import dropwhile
 from pathlib import Path
 
@@ -9,7 +9,10 @@ from knn_course._support.names import plain
 from knn_course.grading.reporting.gradebook import Gradebook, Person
 from knn_course.grading.reporting.scorecards import Summary
 from knn_course.grading.reporting.sheets import cell_at, read_sheet
+from knn_course.grading.running.batch import Work
 from knn_course.grading.running.submissions import COPY, Submission
+
+DOUBT = "Its problems are those of the id {}, {}. In the total's row, type ok or a total."
 
 
 class Roster:
@@ -28,32 +31,26 @@ class Roster:
                 self._known_as.setdefault(key, set()).add(person)
         self.groups = self._read_groups(groups) if groups else {}
 
-    def _find(self, *names: str) -> set[Person]:
+    def find(self, *names: str) -> set[Person]:
         """Everybody who goes by the first of these names that anybody goes by."""
         return next(filter(None, (self._known_as.get(plain(name)) for name in names)), set())
-
-    def confirms(self, key: str, student_id: str) -> bool:
-        """Whether an id, login or name belongs to a submission's owners, and to nobody else."""
-        return set() < self._find(student_id) <= self.owners[key]
 
     def _read_groups(self, path: Path) -> dict[str, set[Person]]:
         table = [[cell.strip() for cell in row] for row in read_sheet(path).rows]
         rows = [(i, row) for i, row in enumerate(table, start=1) if any(row)]
         rows = list(dropwhile(lambda one: sum(map(bool, one[1])) < 2, rows))  # a title
-        if not any(self._find(cell) for _, row in rows for cell in row):
+        if not any(self.find(cell) for _, row in rows for cell in row):
             raise ValueError(f"{path} needs two columns, `group` and `student`, with students.")
         headings = [plain(cell) for cell in rows[0][1]]
         if {"group", "student"} <= set(headings):
             places, rows = [headings.index("group"), headings.index("student")], rows[1:]
         else:  # the students are in the column that names more of them
-            named = [
-                {one for _, row in rows for one in self._find(cell_at(row, i))} for i in (0, 1)
-            ]
+            named = [{one for _, row in rows for one in self.find(cell_at(row, i))} for i in (0, 1)]
             places = [1, 0] if len(named[0]) > len(named[1]) else [0, 1]
         groups: dict[str, set[Person]] = {}
         for number, row in rows:
             group, student = (plain(cell_at(row, i)) for i in places)
-            where, found = f"Row {number} of {path} ({', '.join(row)})", self._find(student)
+            where, found = f"Row {number} of {path} ({', '.join(row)})", self.find(student)
             if not group or len(found) != 1:
                 raise ValueError(
                     f"{where} must hold the headings `group` and `student`, or a group and one "
@@ -118,9 +115,9 @@ class Roster:
                 and len(username) >= len(name)
             }
         if submission.platform == "Brightspace":  # some sites put a username or number beside it
-            return self._find(name, *name.split(" - "), re.sub(r"\S*\d\S*", "", name))
+            return self.find(name, *name.split(" - "), re.sub(r"\S*\d\S*", "", name))
         if not submission.platform:
-            return self._find(*(COPY.sub("", part) for part in reversed(name.split("/"))))
+            return self.find(*(COPY.sub("", part) for part in reversed(name.split("/"))))
         is_canvas = submission.platform == "Canvas"
         return {person} if person and (is_canvas or is_named(person, name)) else set()
 
@@ -133,3 +130,34 @@ def is_named(person: Person, name: str) -> bool:
     blind = re.sub(r"\d", "", plain("".join(person.aliases[1:2])))  # Moodle's "Participant"
     shared = [word for word in own & words if len(word) > 1 and not word.isdecimal()]
     return bool(shared) or plain(name) == blind or all(word in plain(name) for word in own)
+
+
+def question_ids(works: list[Work], roster: Roster | None, summary: Summary) -> None:
+    """Leave a total to a person where its id may be somebody else's."""
+    typed: defaultdict[str, list[Work]] = defaultdict(list)
+    for work in works:
+        for one in sorted({one.student_id for one in work.findings.outcomes.values()} - {""}):
+            typed[one].append(work)
+    named = {
+        plain(name): one.submission.key
+        for one in works
+        for name in (one.submission.id, one.submission.name)
+    }
+    for student_id, users in typed.items():
+        if len(users) > 1:
+            students = "; ".join(work.submission.student for work in users)
+            summary.sections["Typed the same id"].append(f"{student_id}: {students}")
+        for work in users:
+            key, why = work.submission.key, ""
+            if roster and roster.owners[key]:
+                if not set() < roster.find(student_id) <= roster.owners[key]:
+                    why = "which the gradebook does not give this student"
+            elif named.get(student_id, key) != key:
+                why = "which names another submission"
+            elif student_id not in named and len(users) > 1:
+                why = "which another student typed too"
+            elif student_id not in named:
+                heading = "Ids that nothing confirms (give --gradebook)"
+                summary.sections[heading].append(f"{work.submission.student}: {student_id}")
+            if why:
+                work.doubt = f"{work.doubt} {DOUBT.format(student_id[:60], why)}".strip()

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from knn_course.grading.records import digest
 from knn_course.grading.running.batch import Work
-from knn_course.grading.running.questions import Outcome, Question, number
+from knn_course.grading.running.questions import Outcome, Question
 
 TOTAL = "total"
 OK = "ok"  # the adjustment that leaves the sum as it is
@@ -48,7 +48,8 @@ class Scorecard:
     def __init__(self, work: Work, questions: list[Question], unplaced: str = "") -> None:
         self.work, self.student, self.key = work, work.submission.student, work.submission.key
         self.unplaced = unplaced  # why it has no row in the gradebook
-        self.penalty = self.days_late = 0.0  # a percentage, and the days if it depends on them
+        self.is_late, self.penalty = work.submission.late, 0.0  # a percentage
+        self.deduction = ""  # the penalty in words, if it is taken
         self.late_query = ""  # what a person must supply before the penalty is known
         readable = re.sub(r"\W+", "_", self.student).strip("_")[:50]
         self.page_name = f"{readable}_{digest(self.key)[:6]}.html"  # safe on every system
@@ -73,13 +74,6 @@ class Scorecard:
         if self.whole.typed is not None:
             return self.whole.typed
         return self.adjusted and round(self.adjusted * (1 - self.penalty / 100), 4)
-
-    @property
-    def deduction(self) -> str:
-        if not self.penalty or self.whole.typed is not None:
-            return ""
-        days = f"{number(self.days_late)} day{'s' * (self.days_late != 1)} " * bool(self.days_late)
-        return f"{days}late, which takes {number(self.penalty)}% off"
 
     @property
     def adjusted(self) -> float | None:
@@ -128,9 +122,7 @@ class Scorecard:
             status = f"complete, adjusted by {self.whole.adjustment}"
         else:
             status = "complete" if self.whole.typed is None else "complete, with a typed total"
-        if self.deduction:
-            return f"{status}; {self.deduction}"
-        return status + ("; late" if self.work.submission.late or self.penalty else "")
+        return f"{status}; {self.deduction or 'late'}" if self.is_late else status
 
     @property
     def scores(self) -> dict[str, float | None]:
@@ -141,6 +133,6 @@ class Scorecard:
 class Summary:
     """A class, and what its instructor is told."""
 
-    results: list[Scorecard]
-    headlines: list[str]
-    sections: defaultdict[str, list[str]]  # lists, by heading
+    results: list[Scorecard] = field(default_factory=list)
+    headlines: list[str] = field(default_factory=list)
+    sections: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by heading
