@@ -47,12 +47,10 @@ def load_lesson(part: int | str) -> list[Exercise]:
     if part in _own:
         return _load_own(_own[part], _own[part].read_bytes())
     declared = _declared(vars(importlib.import_module(f"knn_course.lessons.{file_stem(part)}")))
-    if isinstance(part, str):
-        return declared  # each names the lesson that it reviews
-    own = [exercise for exercise in declared if exercise.lesson in (None, part)]
-    for exercise in own:
-        exercise.lesson = part
-    return own
+    if not isinstance(part, str):  # a review's exercises each name the lesson that they review
+        for exercise in declared:
+            exercise.lesson = exercise.lesson or part
+    return declared
 
 
 @cache

@@ -10,7 +10,6 @@ from knn_course.exercises.definitions import ChoiceExercise, Exercise, ValueExer
 MARKER = re.compile(r"\s*<!--\s*exercise:\s*(\S+?)\s*-->\s*")
 METADATA = "knn_course"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
-LINE_LENGTH = 100
 
 
 def source_fingerprint(source: str) -> str:
@@ -46,13 +45,10 @@ def exercise_cells(
             f"*About {exercise.minutes} min. Stuck? {hints}"
             f"As a last resort, run* `{task}.solution()`."
         ).lstrip()
-    check = f"{task}.check({exercise.name})"
-    if len(check) > LINE_LENGTH:
-        check = f"{task}.check(\n    {exercise.name}\n)"
     cells = {
         "prompt": new_markdown_cell(f"{prompt_markdown(exercise)}\n\n{footer}".strip()),
         "answer": new_code_cell(exercise.solution_source if solved else exercise.stub),
-        "check": new_code_cell(check),
+        "check": new_code_cell(f"{task}.check({exercise.name})"),
     }
     for role, cell in cells.items():
         cell.id = f"{exercise.id}-{role}"

@@ -4,9 +4,8 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain, combinations, pairwise, product
-from typing import Any
+from typing import Any, NamedTuple
 
 OPERATORS: list[list[type]] = [
     [ast.Add, ast.Sub, ast.Mult, ast.Div],
@@ -59,8 +58,7 @@ SHORT = (ast.Name, ast.Constant, ast.Slice, ast.UnaryOp, ast.Attribute, ast.Tupl
 Change = dict[Any, Any]  # some nodes, and what takes the place of each. The first is quoted.
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     """The whole source with one change, and the part of the original that was changed."""
 
     source: str

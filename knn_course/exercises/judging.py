@@ -194,7 +194,8 @@ def _only_at_zero(key: Key, trials: list[Trial], reveal: bool) -> Result | None:
         if len(wrong) < len(trials) and all(one.broke for one in known):
             is_unguarded = wrong[0].broke and wrong[0].error in (None, "ZeroDivisionError")
             message = mistake["message"] if is_unguarded else AT_ZERO
-            return Result("incorrect", (wrong[0].story() * reveal) + message, mistake["label"])
+            opening = wrong[0].story() if reveal else ""
+            return Result("incorrect", opening + message, mistake["label"])
     return None
 
 

@@ -1,9 +1,7 @@
 """Find the part of a wrong function that is at fault, by trying changes to a copy of it."""
 
-import ast
 import contextlib
 import random
-import textwrap
 import warnings
 from dataclasses import replace
 from itertools import chain, repeat, zip_longest
@@ -92,7 +90,7 @@ class _Search:
         result = judge(replace(self.key, mistakes=telling), self.observed)
         if result.label not in VAGUE or not self.key.spare:
             return None
-        sources = {function: _source(function) for function in self.functions}
+        sources = {function: definition(function)[0] for function in self.functions}
         codes = {one: compile_guarded(source, one.__code__) for one, source in sources.items()}
         self.steps = 0
         unedited = self._try(copy_of(codes), self.order[0], MAX_STEPS // 4)
@@ -125,13 +123,6 @@ class _Search:
         """Whether its result is a constant or an argument, as that of many other slips is."""
         values = tuple(call.get("value", object()) for call in mistake["calls"])
         return values in [values[:1] * len(values), *zip(*self.key.inputs, strict=False)]
-
-
-def _source(function: FunctionType) -> str:
-    text, node = definition(function)
-    if isinstance(node, ast.Lambda):
-        return f"({ast.get_source_segment(text, node)})"
-    return textwrap.dedent(ast.get_source_segment(text, node, padded=True) or "")
 
 
 def _blame(helper: str, fault: str, label: str) -> Result:

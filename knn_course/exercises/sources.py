@@ -8,6 +8,7 @@ import dis
 import inspect
 import linecache
 import sys
+import textwrap
 import traceback
 from collections.abc import Iterator, Mapping
 from types import CodeType, FunctionType
@@ -57,7 +58,7 @@ def steps(code: CodeType) -> Iterator[dis.Instruction]:
 
 
 def definition(function: FunctionType) -> tuple[str, ast.FunctionDef | ast.Lambda]:
-    """The text of a function's cell or file, and its `def` or `lambda` in that."""
+    """A function's own text, and its `def` or `lambda` in the cell or file that holds it."""
     code = function.__code__
     places = {(line, column) for line, _, column, _ in code.co_positions()}
     for text in _possible_texts(code):
@@ -67,10 +68,11 @@ def definition(function: FunctionType) -> tuple[str, ast.FunctionDef | ast.Lambd
                 match node:
                     case ast.FunctionDef(code.co_name, decorator_list=above):
                         if (above[0] if above else node).lineno == code.co_firstlineno:
-                            return text, node
+                            indented = ast.get_source_segment(text, node, padded=True) or ""
+                            return textwrap.dedent(indented), node
                     case ast.Lambda(_, body) if code.co_name == "<lambda>":
                         if (body.lineno, body.col_offset) in places:
-                            return text, node
+                            return f"({ast.get_source_segment(text, node)})", node
     raise LookupError(f"The source of {code.co_name} is not known.")
 
 
