@@ -320,6 +320,19 @@ def test_looking_an_exercise_up_again_runs_no_file_and_solves_nothing():
     assert public_key(catalogue.find("manhattan")) is public_key(first)
 
 
+def test_an_instructors_file_runs_again_only_when_it_changes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(catalogue, "_own", {})
+    (tmp_path / "knn-course.json").write_text(json.dumps({"lessons": {"01_mine": "mine"}}))
+    for answer in (7, 88):
+        (tmp_path / "mine_exercises.py").write_text(
+            "from knn_course.exercises import value_exercise\n"
+            f"mine = value_exercise(id='mine', **{TEXTS})(lambda: {answer})"
+        )
+        assert kc.exercise("mine") is kc.exercise("mine")
+        assert kc.exercise("mine").check(answer).status == "correct"
+
+
 def test_exercises_load_only_when_asked_for():
     program = (
         "import sys, knn_course as kc; assert 'knn_course.exercises' not in sys.modules;"
