@@ -1,5 +1,6 @@
 """Partial credit, credit for an attempt, late work, and lessons that are handed in together."""
 
+import fnmatch
 import io
 import json
 import shutil
@@ -335,9 +336,7 @@ def test_text_between_a_lessons_question_and_its_check_is_the_students():
 def test_no_lessons_own_text_is_an_answer_but_a_new_cell_below_any_check_is():
     lessons = [path.read_bytes() for path in NOTEBOOKS.glob("*.ipynb")]
     with zipfile.ZipFile(Path(__file__).parent / "released" / "0.1.0.zip") as released:
-        lessons += [
-            released.read(one) for one in released.namelist() if one.startswith("lessons/0")
-        ]
+        lessons += map(released.read, fnmatch.filter(released.namelist(), "lessons/*.ipynb"))
     for data in lessons:
         work = json.loads(data)
         for place, cell in reversed(list(enumerate(work["cells"], start=1))):
