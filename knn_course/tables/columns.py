@@ -10,9 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_course.tables import numbers
-from knn_course.tables.grid import Column
-
-Missing = list[str] | dict[str, list[str]] | None
+from knn_course.tables.cells import Column
 
 _LETTERED_CODE = r"[A-Z][^a-z]*\d[^a-z]*|\d+[A-Z]+\d*|\d+[-/]\d+[-/\d]{3,}"
 _BARE = "|".join(numbers.DIGITS.values())
@@ -26,31 +24,29 @@ class Judge:
     columns: list[Column]
     sep: str
     decimal: str | None
-    missing: Missing
+    missing: dict[str, list[str]]
     text: list[str]
     notes: list[str]
     proven: set[str] = field(default_factory=set)  # decimal marks that a column leaves no doubt of
     gaps: set[str] = field(default_factory=set)  # how columns of numbers mark a missing value
 
-    def convert(self) -> dict[str, pd.Series]:
-        known = [c.replaced(dict.fromkeys(self._given(c.name) or [], "")) for c in self.columns]
+    def convert(self) -> pd.DataFrame:
+        known = [c.replaced(dict.fromkeys(self.missing.get(c.name, []), "")) for c in self.columns]
         # All the digits come first, as one column may show the mark that another leaves open.
         digits = [None if column.name in self.text else self._digits(column) for column in known]
-        return {
+        judged = {
             column.name: self._as_numbers(*found) if found else self._as_labels(column)
             for column, found in zip(known, digits, strict=True)
         }
-
-    def _given(self, name: str) -> list[str] | None:
-        return self.missing.get(name) if isinstance(self.missing, dict) else self.missing
+        return pd.DataFrame(judged, copy=False)
 
     def _advise_missing(self, name: str, words: list[str]) -> str:
         """The option that adds these words, for this column alone if another has them too."""
-        shared = (column.among(words) for column in self.columns if column.name != name)
-        if not isinstance(self.missing, dict) and not any(shared):
-            return f"missing={[*(self.missing or []), *words]}"
-        wanted = {c.name: given for c in self.columns if (given := self._given(c.name)) is not None}
-        return f"missing={wanted | {name: [*wanted.get(name, []), *words]}}"
+        given, wanted = self.missing.get(name), [*self.missing.get(name, []), *words]
+        others = [column for column in self.columns if column.name != name]
+        if any(other.among(words) or self.missing.get(other.name) != given for other in others):
+            return f"missing={self.missing | {name: wanted}}"
+        return f"missing={wanted}"
 
     def _note(self, column: Column, remark: str) -> None:
         self.notes.append(f"Column {column.name!r} {remark}")
@@ -121,9 +117,8 @@ class Judge:
             self._note(gaps, remark)
 
     def _as_numbers(self, digits: Column, unit: str, marks: list[str]) -> pd.Series:
-        values = _values(digits, marks[0])
-        if len(marks) > 1 and (unclear := digits.matching(_MARKED)):
-            values = _values(digits, self._choose_mark(digits, unclear, unit))
+        unclear = len(marks) > 1 and digits.matching(_MARKED)
+        values = _values(digits, self._choose_mark(digits, unclear, unit) if unclear else marks[0])
         if unit:
             how = "fractions: 50% is 0.5" if unit == "%" else f"numbers, without the {unit!r}"
             self._note(digits, f"was read as {how}.")
@@ -156,7 +151,7 @@ class Judge:
         gaps = column.matching(f"{numbers.MARK}|{numbers.ERROR}|")
         self._point_out_errors(gaps)
         marks, blanks = set(gaps.matching(numbers.MARK).different()), set()
-        if marks and self._given(column.name) != []:
+        if marks and self.missing.get(column.name) != []:
             others = set(column.different()).difference(gaps.different())
             # Among codes such as EU and APAC, NA is North America.
             if not (others and all(len(label) > 1 and label.isupper() for label in others)):

@@ -1,20 +1,23 @@
-"""Where the table is in a file: its header, below any titles, and the rows that hold its data."""
+"""Where the table is in a file: its header, and its data without titles, notes and totals."""
 
 import re
 import unicodedata
 from collections import Counter
-from typing import Literal
 
 import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
 
-from knn_course.tables.cells import top_lines
-from knn_course.tables.grid import Grid
+from knn_course.tables.cells import Grid, top_lines
 from knn_course.tables.numbers import UNIT, is_gap, is_number, mostly_numbers, split_unit
-
-HeaderRow = int | Literal["auto"] | None
 
 _UNIT_CELL = re.compile(rf"{UNIT}|[(\[].*[)\]]|years?|days?|count|USD|EUR|GBP|-?")
 _YEAR = re.compile(r"(19|20)\d\d")
+_TOTALS = "totals?|totale|totaal|sum|summe|gesamt|合计|合計|итого"
+_TOTAL = rf"(?i:((grand|sub)[ -]?)?({_TOTALS}) ?(\(.*\))?:?)"
+_WORDS = rf"(sub)?({_TOTALS})|means?|averages?|avg|median|overall|mittelwert|moyenne|promedio"
+_SUMMARY = re.compile(rf"({_WORDS})\b.*|.*\b({_WORDS}):?", re.I)
+_STATISTIC = re.compile(r"(min(imum)?|max(imum)?|count|n|sd|std|stdev|standard dev\w*)\b.*", re.I)
 
 
 def is_spaced(text: str, sep: str) -> bool:
@@ -38,67 +41,65 @@ def is_spaced(text: str, sep: str) -> bool:
     )
 
 
-def find_table(
-    grid: Grid, header_row: HeaderRow, skipped: list[int], notes: list[str]
-) -> tuple[list[str], np.ndarray]:
-    """A heading for each column ("" where it has none), and the numbers of the rows of data."""
-    rows = np.flatnonzero(grid.filled)
-    rows = rows[~np.isin(rows, skipped)] if skipped else rows
-    if not len(rows):
+def find_headings(grid: Grid, header_row: int | str | None, notes: list[str]) -> list[str]:
+    """A heading for each column ("" where it has none). Only the data stay in `grid.rows`."""
+    if not len(grid.rows):
         raise ValueError("The table is empty: there are no rows. Check that it was saved in full.")
-    width = int(grid.widths[rows].max())
     if header_row is None:
-        rows = _without_footnotes(grid, rows, skipped, notes)
-        usual = int(np.bincount(grid.widths[rows]).argmax())
-        _refuse_ragged(grid, rows, usual, usual, skipped)
-        return [""] * usual, rows
+        _leave_out_footnotes(grid, notes)
+        usual = int(np.bincount(grid.widths[grid.rows]).argmax())
+        _refuse_ragged(grid, usual, usual)
+        return [""] * usual
+    width = int(grid.widths[grid.rows].max())
 
-    def sample(numbers: np.ndarray) -> dict[int, list[str]]:
-        some = numbers[: max(10, min(500, 5000 // width))].tolist()
+    def sample(most: int) -> dict[int, list[str]]:
+        some = grid.rows[: max(10, min(most, 5000 // width))].tolist()
         return {number: (grid.row(number) + [""] * width)[:width] for number in some}
 
-    number = _find_header(sample(rows)) if header_row == "auto" else header_row
-    if number not in rows:
+    number = _find_header(sample(500)) if isinstance(header_row, str) else header_row
+    if number not in grid.rows:
         raise ValueError(f"header_row is {number}, but that row is empty or in skip_rows.")
     headings = [" ".join(unicodedata.normalize("NFC", c).split()) for c in grid.row(number)]
-    above, rows = rows[rows < number], rows[rows > number]
-    if not len(rows):
+    above, grid.rows = grid.rows[grid.rows < number].tolist(), grid.rows[grid.rows > number]
+    if not len(grid.rows):
         raise ValueError(f"There are no rows below the headings in row {number}. Check the file.")
-    rows = _without_footnotes(grid, rows, skipped, notes)
+    _leave_out_footnotes(grid, notes)
     # R's write.table gives row names no heading. Unquoted decimal commas also add a cell.
-    if (grid.widths[rows] == len(headings) + 1).all() and grid.row(rows[0])[-1]:
-        names = grid.column(rows, 0).cells.unique()
-        if len(names) == len(rows) and (grid.sep != "," or grid.starts_quoted):
+    if (grid.widths[grid.rows] == len(headings) + 1).all() and grid.row(grid.rows[0])[-1]:
+        names = grid.column(0).cells.unique()
+        if len(names) == len(grid.rows) and (grid.sep != "," or grid.starts_quoted):
             headings.insert(0, "")
-    top = sample(rows[:30])
+    top = sample(30)
     below = [list(cells) for cells in zip(*top.values(), strict=True)][: min(len(headings), 100)]
     numeric = [at for at, cells in enumerate(below) if mostly_numbers(cells[2:] or cells)]
     titles = int(grid.filled[above].max(initial=0))
     if header_row == "auto" and _may_be_data(headings, below, numeric, titles):
-        cure = f"skip_rows={[*skipped, *above.tolist()]} with " if len(above) else ""
-        lone = f" If row {above[0]} heads the one column, pass " if titles == 1 == width - 1 else ""
-        lone = lone and lone + ("sep=';'." if grid.sep == "," else f"header_row={above[0]}.")
-        raise ValueError(
+        cure = f"{grid.advise_skipping(above)} with " if above else ""
+        message = (
             f"Row {number} looks like data, not headings: {headings[:5]}. If they are the "
             f"headings, pass header_row={number}. If there are none, pass {cure}header_row=None."
-            + lone
         )
-    cells = [below[at][0] for at in numeric]
-    is_units = len(rows) > 1 and all(map(_UNIT_CELL.fullmatch, top[rows[0]]))
-    says_nothing = set(top[rows[0]]) <= {"", "-"} and len(headings) > 1
+        if titles == 1 and width == 2:
+            option = "sep=';'" if grid.sep == "," else f"header_row={above[0]}"
+            message += f" If row {above[0]} heads the one column, pass {option}."
+        raise ValueError(message)
+    first, cells = min(top), [below[at][0] for at in numeric]
+    is_units = len(top) > 1 and all(map(_UNIT_CELL.fullmatch, top[first]))
+    says_nothing = set(top[first]) <= {"", "-"} and len(headings) > 1
     if is_units and (says_nothing or not all(is_gap(c) or is_number(c) for c in cells)):
-        notes.append(f"Row {rows[0]} holds units, {[c for c in cells if c]}, and was left out.")
-        del top[rows[0]]
-        rows = rows[1:]
-    _refuse_more_headings(headings, top, numeric, skipped, header_row == "auto")
+        notes.append(f"Row {first} holds units, {[c for c in cells if c]}, and was left out.")
+        del top[first]
+        grid.leave_out([first])
+    _refuse_more_headings(grid, headings, top, numeric, header_row == "auto")
     if numeric and not any(map(is_number, headings)):  # Files that were joined end to end
-        alike = grid.column(rows, numeric[0]).among([headings[numeric[0]]]).rows.to_pylist()
+        alike = grid.column(numeric[0]).among([headings[numeric[0]]]).rows.to_pylist()
         if again := [row for row in alike if grid.row(row) == grid.row(number)]:
-            cure = f"skip_rows={sorted([*skipped, *again])}"
-            raise ValueError(f"Row {again[0]} repeats the headings. Pass {cure}.")
+            raise ValueError(
+                f"Row {again[0]} repeats the headings. Pass {grid.advise_skipping(again)}."
+            )
     needed = max(at for at, heading in enumerate(headings) if heading or not at) + 1
-    _refuse_ragged(grid, rows, needed, len(headings), skipped)
-    return headings, rows
+    _refuse_ragged(grid, needed, len(headings))
+    return headings
 
 
 def _find_header(top: dict[int, list[str]]) -> int:
@@ -132,19 +133,13 @@ def _may_be_data(
 
 
 def _refuse_more_headings(
-    headings: list[str],
-    top: dict[int, list[str]],
-    numeric: list[int],
-    skipped: list[int],
-    ask: bool,
+    grid: Grid, headings: list[str], top: dict[int, list[str]], numeric: list[int], ask: bool
 ) -> None:
     """Survey tools follow the header with the questions in full, and with ids of their own."""
     first, extra = list(top)[: min(2, len(top) - 1)], []
     for count, number in enumerate(first, 1):
         row = top[number]
-        words = {
-            row[at] for at in numeric if not is_gap(row[at]) and not re.search(r"^\W?\d", row[at])
-        }
+        words = {row[at] for at in numeric if not (is_gap(row[at]) or re.match(r"\W?\d", row[at]))}
         echo = [re.sub(r"[\W_]", "", cells[0]).lower() for cells in (row, headings)]
         repeats = row[0] != headings[0] and len(echo[0]) > 3 and echo[0] == echo[1]
         is_ids = all(cell.startswith('{"ImportId"') for cell in row if cell)
@@ -153,37 +148,87 @@ def _refuse_more_headings(
     if extra:
         raise ValueError(
             f"Row {extra[0]} looks like more headings: {top[extra[0]][:3]}. Pass "
-            f"skip_rows={[*skipped, *extra]} to read the data below"
+            f"{grid.advise_skipping(extra)} to read the data below"
             + ("." if is_ids else f", or header_row={extra[-1]} to take the headings from there.")
         )
 
 
-def _without_footnotes(
-    grid: Grid, rows: np.ndarray, skipped: list[int], notes: list[str]
-) -> np.ndarray:
-    """Leave out lone cells of text that a blank row parts from the end of the table."""
-    end = len(rows)
-    while end > 1 and grid.filled[rows[end - 1]] == 1 and len(rows) - end < 100:
-        if is_number("".join(grid.row(rows[end - 1]))):
-            break
-        end -= 1
-    if end == len(rows) or rows[end - 1] + 1 in (rows[end], *skipped):
-        return rows
-    if grid.filled[rows[end - 1]] < 2:
-        return rows
-    notes.append(f"The text below the table, from row {rows[end]} on, was left out.")
-    return rows[:end]
+def _leave_out_footnotes(grid: Grid, notes: list[str]) -> None:
+    """Those are lone cells of text that a blank row parts from the end of the table."""
+    first = None
+    for row in reversed(grid.rows[-101:].tolist()):
+        if grid.filled[row] > 1 and first and row + 1 not in (first, *grid.skipped):
+            notes.append(f"The text below the table, from row {first} on, was left out.")
+            grid.rows = grid.rows[grid.rows < first]
+        if grid.filled[row] > 1 or is_number("".join(grid.row(row))):
+            return
+        first = row
 
 
-def _refuse_ragged(grid: Grid, rows: np.ndarray, least: int, most: int, skipped: list[int]) -> None:
+def _refuse_ragged(grid: Grid, least: int, most: int) -> None:
     """Empty cells after the last heading may come and go. Any other difference shifts values."""
-    odd = rows[(grid.widths[rows] < least) | (grid.widths[rows] > most)].tolist()
+    widths = grid.widths[grid.rows]
+    odd = grid.rows[(widths < least) | (widths > most)].tolist()
     odd = [row for row in odd if grid.widths[row] < least or any(grid.row(row)[least:])]
     if odd:
-        few = len(odd) <= min(200, len(rows) / 2)
+        few = len(odd) <= min(200, len(grid.rows) / 2)
         raise ValueError(
             f"Row {odd[0]} has {grid.widths[odd[0]]} cell(s), {grid.row(odd[0])[:8]}, where {most} "
             f"were expected (such rows: {len(odd)}). Is a {grid.sep!r} missing, or inside a value "
             "that lacks quotation marks? Correct the file"
-            + (f", or pass skip_rows={sorted([*skipped, *odd])}." if few else ".")
+            + (f", or pass {grid.advise_skipping(odd)}." if few else ".")
         )
+
+
+def named_totals(grid: Grid) -> list[int]:
+    """Rows whose first cell says Total, and those at the foot with names like Average price."""
+    labels = grid.first_cells()
+    totals = labels.matching(f"(?i:.*({_TOTALS}).*)")
+    found = totals.matching(_TOTAL).rows.to_pylist()
+    # A spreadsheet puts North Total below the rows of North.
+    if subtotals := totals.matching(f"(?i:.+ ({_TOTALS}))"):
+        parts = pc.replace_substring_regex(subtotals.cells, r" \S+$", "")
+        found += subtotals.rows.filter(pc.is_in(parts, labels.cells)).to_pylist()
+    foot = {}
+    for row, name in zip(grid.rows[:0:-1], reversed(labels.cells[-20:].tolist()), strict=False):
+        if not (_SUMMARY.fullmatch(name) or _STATISTIC.fullmatch(name)):
+            break
+        # "Average" is a common label too, so it counts only if no other row has it.
+        if len(labels.among([name])) > 1 and row not in found:
+            break
+        foot[int(row)] = name
+    if foot and (not grid.filled[min(foot) - 1] or any(map(_SUMMARY.match, foot.values()))):
+        found += foot
+    return sorted(set(found))
+
+
+def unnamed_totals(grid: Grid, table: pd.DataFrame) -> list[int]:
+    """The last rows, from one that holds the sums above it, or after a blank row their means."""
+    rows = grid.rows
+    numbers = [column.to_numpy() for _, column in table.items() if column.dtype.kind == "f"]
+    for at in range(max(3, len(rows) - 3), len(rows)):
+        apart, telling = not grid.filled[rows[at] - 1], 0
+        for values in (values for values in numbers if not np.isnan(values[at])):
+            total, count = np.nansum(values[:at]), np.count_nonzero(~np.isnan(values[:at]))
+            is_mean = apart and np.isclose(total / max(count, 1), values[at], rtol=2e-3, atol=0)
+            if not (is_mean or np.isclose(total, values[at], rtol=1e-6, atol=0)):
+                break
+            telling += int(np.sum(values[:at] > 0)) > 2 and values[at] not in values[:at]
+        else:
+            marked = apart or grid.filled[rows[at]] < grid.filled[rows[:at]].min()
+            last = at == len(rows) - 1
+            if telling + marked >= 2 and (apart or (last and at > 3) or telling > 2):
+                return rows[at:].tolist()
+    return []
+
+
+def leave_out_totals(grid: Grid, found: list[int], choice: str | None) -> None:
+    if found and choice is None:
+        shown = " and ".join(f"Row {row} {grid.row(row)[:3]}" for row in found[:10])
+        raise ValueError(
+            f"{shown} may be a total or an average of other rows (such rows: {len(found)}). Pass "
+            "total_rows='drop' to leave them out, or total_rows='keep' if they are data."
+        )
+    if len(found) == len(grid.rows):
+        raise ValueError("There are no rows but totals. Check the file.")
+    grid.leave_out(found)

@@ -3,18 +3,16 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from knn_course._support.inputs import check_choice, is_whole
-from knn_course.tables import totals, workbooks
-from knn_course.tables.cells import SEPARATOR_LINE, choose_separator
-from knn_course.tables.columns import Judge, Missing
-from knn_course.tables.files import Source, decode, read_bytes
-from knn_course.tables.grid import Grid
-from knn_course.tables.layout import HeaderRow, find_table, is_spaced
+from knn_course.tables import layout
+from knn_course.tables.cells import SEPARATOR_LINE, Grid, choose_separator
+from knn_course.tables.columns import Judge
+from knn_course.tables.files import Source, read_text
 
 
 class TableWarning(UserWarning):
@@ -28,7 +26,7 @@ def read_table(
     sep: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
-    header_row: HeaderRow = "auto",
+    header_row: int | Literal["auto"] | None = "auto",
     names: Sequence[str] | None = None,
     skip_rows: Iterable[int] = (),
     total_rows: Literal["drop", "keep"] | None = None,
@@ -67,60 +65,47 @@ def read_table(
                 "is not a row. For a file with no headings, pass header_row=None."
             )
     notes: list[str] = []
-    data = read_bytes(source)
-    if data.startswith(workbooks.SIGNATURES):
-        content, separator = workbooks.sheet_as_csv(data, sheet, decimal or ".", notes), ","
-    else:
-        content = decode(data, encoding, notes)[0]
-        separator = choose_separator(content, sep)
-        if declared := SEPARATOR_LINE.match(content):
-            content = content[declared.end() - 1 :]
-        elif sep is None and is_spaced(content, separator):
-            separator = " "
-    grid = Grid(content, separator)
-    headings, rows = find_table(grid, header_row, skipped, notes)
-    columns, row_names = _name_columns(grid, rows, headings, names, notes)
+    content, encoding = read_text(source, encoding, sheet, decimal or ".", notes)
+    separator = choose_separator(content, sep) if encoding else ","
+    if declared := SEPARATOR_LINE.match(content):
+        content = content[declared.end() - 1 :]
+    elif encoding and sep is None and layout.is_spaced(content, separator):
+        separator = " "
+    grid = Grid(content, separator, skipped)
+    headings = layout.find_headings(grid, header_row, notes)
+    columns, row_names = _name_columns(grid, headings, names, notes)
     labels = list(columns.values())
-    wanted = [*as_text, *(missing if isinstance(missing, Mapping) else [])]
-    if unknown := [name for name in wanted if name not in labels]:
+    if not isinstance(missing, Mapping):
+        missing = {} if missing is None else dict.fromkeys(labels, _listed(missing))
+    gaps: dict = {name: list(map(str, _listed(words))) for name, words in missing.items()}
+    if unknown := [name for name in (*as_text, *gaps) if name not in labels]:
         raise ValueError(f"There is no column {unknown}: the columns are {labels}.")
 
     if total_rows != "keep":
-        rows = totals.leave_out(grid, rows, totals.named_totals(grid, rows), total_rows)
-    cells = [grid.column(rows, at, name) for at, name in columns.items()]
-    judge = Judge(cells, separator, decimal, _gap_words(missing), as_text, notes)
-    table = pd.DataFrame(judge.convert(), copy=False)
+        layout.leave_out_totals(grid, layout.named_totals(grid), total_rows)
+    cells = [grid.column(at, name) for at, name in columns.items()]
+    table = Judge(cells, separator, decimal, gaps, as_text, notes).convert()
     if row_names is not None:
-        index = grid.column(rows, row_names)
+        index = grid.column(row_names)
         counted = index.all_match(r"\d\d?|[1-9]\d{0,14}")
         table.index = pd.Index(index.cells.cast("int64" if counted else "string").to_pandas())
-    if total_rows != "keep" and (found := totals.unnamed_totals(grid, rows, table)):
-        table = table.iloc[: len(totals.leave_out(grid, rows, found, total_rows))]
+    if total_rows != "keep" and (found := layout.unnamed_totals(grid, table)):
+        layout.leave_out_totals(grid, found, total_rows)
+        table = table.iloc[: len(grid.rows)]
     for note in notes:
         warnings.warn(note, TableWarning, stacklevel=2)
-    return pd.DataFrame(
-        {name: _whole_if_possible(each) for name, each in table.items()}, copy=False
-    )
+    return table.astype({name: "int64" for name, column in table.items() if _all_whole(column)})
 
 
-def _listed(values: object) -> list:
-    several = isinstance(values, Iterable) and not isinstance(values, str)
-    return list(values) if several else [values]  # type: ignore[call-overload]
-
-
-def _gap_words(missing: object) -> Missing:
-    if isinstance(missing, Mapping):
-        return {name: list(map(str, _listed(cells))) for name, cells in missing.items()}
-    return None if missing is None else list(map(str, _listed(missing)))
+def _listed(values: Any) -> list:
+    return list(values) if pd.api.types.is_list_like(values) else [values]
 
 
 def _name_columns(
-    grid: Grid, rows: np.ndarray, headings: list[str], names: Sequence[str] | None, notes: list[str]
+    grid: Grid, headings: list[str], names: Sequence[str] | None, notes: list[str]
 ) -> tuple[dict[int, str], int | None]:
     """A name for each column that is not blank, by position, and the position of any row names."""
-    labels = {
-        at: h for at, h in enumerate(headings) if h or not grid.column(rows, at).all_match("")
-    }
+    labels = {at: h for at, h in enumerate(headings) if h or not grid.column(at).all_match("")}
     first, has_header = min(labels, default=0), any(headings)
     if has_row_names := has_header and len(labels) > 1 and labels[first] in ("", "Unnamed: 0"):
         del labels[first]
@@ -137,13 +122,12 @@ def _name_columns(
     if repeated := {name for name, count in Counter(labels.values()).items() if count > 1}:
         apart = [name + f"_{at + 1}" * (name in repeated) for at, name in labels.items()]
         raise ValueError(
-            f"The heading {min(repeated)!r}, above row {rows[0]}, names more than one column. "
+            f"The heading {min(repeated)!r}, above row {grid.rows[0]}, names more than one column. "
             f"Rename one in the file, or pass names={apart}."
         )
     return labels, first if has_row_names else None
 
 
-def _whole_if_possible(column: pd.Series) -> pd.Series:
+def _all_whole(column: pd.Series) -> bool:
     values = column.to_numpy() if column.dtype.kind == "f" else np.array([np.nan])
-    whole = (values == values.round()).all() and np.abs(values).max() < 2**53
-    return column.astype("int64") if whole else column
+    return (values == values.round()).all() and np.abs(values).max() < 2**53
