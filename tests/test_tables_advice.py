@@ -66,6 +66,7 @@ ADVICE = [
     ("a,b\nlost,1\n1,2\n2,3\n", {"missing": {"b": [3]}}, "b", [[1, 2, None]] * 2),
     ("a,b\nx,1\ny,2\nz,6\n\nDurchschnitt,3\n", {}, "b", [[1, 2, 6], [1, 2, 6, 3]]),
     ("a,b\nx,$1\ny,$2\nMean price,$1.50\n", {}, "b", [[1, 2], [1, 2, 1.5]]),
+    ("# a,b\noak,red\nelm,tan\n", {}, "b", [["red", "tan"]]),
     ("5.1,x\n4.9,y\n", {}, 0, [[4.9], [5.1, 4.9]]),
     ("q1,q2\nAge,Mass\n1,2\n3,5\n", {}, 0, [[1, 3], [1, 3]]),
     ("mass\n1 200\n2 150\n", {"header_row": 1}, "mass", [[200, 150], [1200, 2150]]),
@@ -101,6 +102,31 @@ def test_the_advice_for_each_reading_of_a_doubtful_header(text, case, expected):
     advice = outcome(text)[1].split(case)[1].split(". ")[0]
     options = {name: ast.literal_eval(value) for name, value in OPTION.findall(advice)}
     assert outcome(text, **options) == (expected, "")
+
+
+@pytest.mark.parametrize("sep", ",;\t ")
+@pytest.mark.parametrize("headings", [["a", "b"], ["2020", "2021"]])
+@pytest.mark.parametrize(
+    "comments",
+    ["# Plots, 2024\n", "#Source: me, you\n#\n# Mass, in g\n\n", "## a, b, c, d\n" * 20],
+    ids=["one", "several", "wide"],
+)
+def test_comments_above_the_table_are_left_out(comments, headings, sep):
+    data = "1,5\n3,4\n".replace(",", sep)
+    expected = dict(zip(headings, [[1, 3], [5, 4]], strict=True))
+    assert outcome(f"{comments}{sep.join(headings)}\n{data}") == (expected, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# By me, today\n# of rooms,price\n3,100\n", {"# of rooms": [3], "price": [100]}),
+        ("#id,kind\nx,oak\n", {"#id": ["x"], "kind": ["oak"]}),
+        ("# tag,n\n# one,5\ntwo,6\n", {"# tag": ["# one", "two"], "n": [5, 6]}),
+    ],
+)
+def test_a_header_may_start_with_a_hash(text, expected):
+    assert outcome(text) == (expected, "")
 
 
 def test_the_advice_for_lookalikes_merges_them():
@@ -150,7 +176,7 @@ def test_hidden_rows_of_the_sheet_are_mentioned():
     book = workbook("x", "y", hide="y")
     assert outcome(book, sheet="x")[1] == ""
     table, said = outcome(book, sheet="y")
-    assert table["b"] == [1, 2] and "hidden" in said
+    assert table["b"] == [1, 2] and "hidden or filtered rows (3)" in said
 
 
 def test_a_column_is_judged_by_all_of_its_rows():

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import dropwhile, islice
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +20,7 @@ MAX_COLUMNS = 20_000
 # On a tie the comma comes last, since it also turns up inside numbers and headings.
 _SEPARATORS = "\t;|,"
 SEPARATOR_LINE = re.compile(r'"?sep=([^\w"])"?[\r\n]', re.IGNORECASE)
+COMMENT = re.compile(rf"#\w*[^\w{_SEPARATORS}]|#$")  # not a heading such as #id
 
 
 @dataclass
@@ -101,10 +102,11 @@ def choose_separator(text: str, sep: str | None) -> str:
 
 
 def top_lines(text: str) -> list[str]:
-    """The first lines, with … for whatever is quoted, which says nothing of the separator."""
+    """The first lines, without comments or quoted text, which say nothing of the separator."""
     top = "".join(islice(io.StringIO(text[:500_000], newline=""), 200))
     top = re.sub(rf'(?<![^{_SEPARATORS}\r\n ])"(?:[^"]|"")*+"', '"…"', top)
-    return [line for line in top.splitlines() if line.strip()]
+    lines = [line for line in top.splitlines() if line.strip()]
+    return list(dropwhile(COMMENT.match, lines)) or lines
 
 
 @dataclass

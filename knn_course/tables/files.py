@@ -7,6 +7,7 @@ import os
 import re
 import zipfile
 from pathlib import Path
+from textwrap import shorten
 from typing import BinaryIO
 from xml.etree import ElementTree
 
@@ -112,26 +113,29 @@ def _sheet_as_csv(data: bytes, sheet: str | None, decimal: str | None, notes: li
             for row in rows[top + 1 : bottom + 1] if left == right <= last_column else ():
                 row[left] = rows[top][left]
         csv.writer(text).writerows([_as_text(cell, decimal) for cell in row] for row in rows)
-        if _hides_rows(archive, book.sheet_names.index(page.name), data):
-            notes.append("The workbook has hidden or filtered rows. They are read like the rest.")
+        if hidden := _hidden_rows(archive, book.sheet_names.index(page.name), data):
+            which = f" ({shorten(', '.join(hidden), 200)})" if all(hidden) else ""
+            notes.append(f"The workbook has hidden or filtered rows{which}, read like the rest.")
     return text.getvalue()
 
 
-def _hides_rows(archive: zipfile.ZipFile | None, position: int, data: bytes) -> bool:
-    """Calamine does not tell, so look for each format's own mark."""
+def _hidden_rows(archive: zipfile.ZipFile | None, position: int, data: bytes) -> list[str]:
+    """Their numbers, or "" where the format's mark does not give one. Calamine does not tell."""
     if archive is None:  # the ROW records of every sheet: type, size, 12 bytes, then the flags
-        return any(row[12] & 0x20 for row in re.findall(rb"(?s)\x08\x02\x10\0(.{13})\x01", data))
+        return ["" for row in re.findall(rb"(?s)\x08\x02\x10\0(.{13})\x01", data) if row[12] & 0x20]
     if "content.xml" in archive.namelist():
         table = archive.read("content.xml").split(b"<table:table ")[position + 1 : position + 2]
-        return bool(re.search(rb'table-row [^>]*visibility="(collapse|filter)', b"".join(table)))
+        marks = re.findall(rb'table-row [^>]*visibility="(?:collapse|filter)', b"".join(table))
+        return [""] * len(marks)
     if "xl/workbook.xml" not in archive.namelist():
-        return False
+        return []
     sheet = ElementTree.fromstring(archive.read("xl/workbook.xml")).findall(".//{*}sheet")[position]
     key = next(value for name, value in sheet.items() if name.endswith("}id"))
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = next(link.attrib["Target"] for link in links if link.get("Id") == key)
     part = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-    return bool(re.search(rb'[<:]row [^>]*hidden="(1|true)"', part))
+    hidden = rb'[<:]row (?=[^>]*hidden="(?:1|true)")(?:[^>]*\br="(\d+)")?'
+    return [number.decode() for number in re.findall(hidden, part)]
 
 
 def _as_text(cell: object, decimal: str | None) -> str:

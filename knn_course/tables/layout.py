@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from knn_course.tables.cells import Grid, top_lines
+from knn_course.tables.cells import COMMENT, Grid, top_lines
 from knn_course.tables.numbers import UNIT, is_gap, is_number, mostly_numbers, split_unit
 
 _UNIT_CELL = re.compile(rf"{UNIT}|[(\[].*[)\]]|years?|days?|count|USD|EUR|GBP|-?")
@@ -45,6 +45,8 @@ def find_headings(grid: Grid, header_row: int | str | None, notes: list[str]) ->
     """A heading for each column ("" where it has none). Only the data stay in `grid.rows`."""
     if not len(grid.rows):
         raise ValueError("The table is empty: there are no rows. Check that it was saved in full.")
+    if header_row in ("auto", None):
+        _leave_out_comments(grid, notes)
     if header_row is None:
         _leave_out_footnotes(grid, notes)
         usual = int(np.bincount(grid.widths[grid.rows]).argmax())
@@ -102,6 +104,24 @@ def find_headings(grid: Grid, header_row: int | str | None, notes: list[str]) ->
     return headings
 
 
+def _leave_out_comments(grid: Grid, notes: list[str]) -> None:
+    """Those are the lines at the top that start with #. But headings, or data, may do so too."""
+    lines = (grid.sep.join(grid.row(row)) for row in map(int, grid.rows))
+    count = next((at for at, line in enumerate(lines) if not COMMENT.match(line)), 0)
+    last, first, second = grid.rows.take([count - 1, count, count + 1], mode="clip")
+    if count and grid.filled[first] <= grid.filled[last] <= grid.widths[first]:
+        if (figures := list(filter(is_number, grid.row(first)))) and not _are_years(figures):
+            count = 0 if any(map(is_number, grid.row(last))) else count - 1
+        elif not any(map(is_number, grid.row(second))):
+            cure = f"If it holds the headings, pass header_row={last}."
+            notes.append(f"Row {last} starts with #, and was left out as a comment. {cure}")
+    grid.rows = grid.rows[count:]
+
+
+def _are_years(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(map(_YEAR.fullmatch, cells)) and cells == sorted(set(cells))
+
+
 def _find_header(top: dict[int, list[str]]) -> int:
     """The first row that has a cell over every well-filled column. Titles do not."""
     filled = {number: {at for at, cell in enumerate(row) if cell} for number, row in top.items()}
@@ -124,8 +144,7 @@ def _may_be_data(
     named = [at for at, heading in enumerate(headings[: len(below)]) if heading]
     if over_numbers := [at for at in numeric if not is_gap(headings[at])]:
         figures = [headings[at] for at in named if is_number(headings[at])]
-        years = all(map(_YEAR.fullmatch, figures)) and figures == sorted(set(figures))
-        years &= len(figures) > 1 and not all(map(_YEAR.fullmatch, below[over_numbers[-1]]))
+        years = _are_years(figures) and not all(map(_YEAR.fullmatch, below[over_numbers[-1]]))
         counted = len(figures) > 2 and figures == [str(at) for at in range(len(figures))]
         return all(headings[at] in figures for at in over_numbers) and not (years or counted)
     repeated = sum(headings[at] in below[at] for at in named)
