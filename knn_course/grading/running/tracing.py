@@ -110,8 +110,8 @@ class FunctionTrace:
 class ValueTrace:
     """The same for a letter, a text or a value."""
 
-    def __init__(self, name: str, wants_text: bool) -> None:
-        self.name, self.wants_text = name, wants_text
+    def __init__(self, wants_text: bool) -> None:
+        self.wants_text = wants_text
         self.answer: object = None
         self.other: object = None  # what the last check was given, if that is something else
 

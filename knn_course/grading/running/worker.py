@@ -92,15 +92,17 @@ class Worker:
             self.shell.register_magic_function(_idle, "line_cell", magic)
         self.space = self.shell.user_ns
         self.space.update(np=np, pd=pd, kc=knn_course, exit=sys.exit, quit=sys.exit)
-        self.traces: Record = {published.STUDENT_ID: ValueTrace(published.STUDENT_ID, False)}
-        for exercise_id, name, kind in answers:
-            if kind == "code":
-                self.traces[exercise_id] = FunctionTrace(name, self.space)
-            else:
-                self.traces[exercise_id] = ValueTrace(name, wants_text=kind != "value")
+        self.names = {exercise_id: name for exercise_id, name, _ in answers}
+        self.traces: Record = {
+            exercise_id: FunctionTrace(name, self.space)
+            if kind == "code"
+            else ValueTrace(wants_text=kind != "value")
+            for exercise_id, name, kind in answers
+        }
         self.wrote: set[str] = set()
+        self._hide_solutions()
 
-        # The solutions are out of reach, and a check only says what it was given.
+    def _hide_solutions(self) -> None:
         modules: Any = sys.modules
         modules["knn_course.lessons"] = None
         for module in (exercises, checking):
@@ -125,36 +127,37 @@ class Worker:
 
     def run(self, source: str) -> Record:
         """Run a statement, and say which exercises it gave a new answer."""
-        before = {one: self.space.get(trace.name) for one, trace in self.traces.items()}
+        before = {one: self.space.get(name) for one, name in self.names.items()}
         self.wrote = set()
         try:
             exec(compile(source, self.shell.compile.cache(source), "exec"), self.space)
         finally:
-            for one, trace in self.traces.items():
-                value = self.space.get(trace.name)
+            for one, name in self.names.items():
                 # `from knn_course import *` changes some of the names without being an answer.
-                if value is not before[one] and trace.name in source and trace.assigned(value):
+                is_new = self.space.get(name) is not before[one] and name in source
+                if is_new and self.traces[one].assigned(self.space.get(name)):
                     self.wrote.add(one)
         return {"wrote": sorted(self.wrote)}
 
     def report(self, exercise_id: str) -> Record:
-        return dict(self._trace(exercise_id).report())
+        self._put_back()
+        return dict(self.traces[exercise_id].report())
 
     def observe(self, exercise_id: str, view: str, request: Record) -> Record:
-        with self._trace(exercise_id).view(view) as function:
+        self._put_back()
+        with self.traces[exercise_id].view(view) as function:
             return {"observed": observe(function, request)}
 
     def locate(self, exercise_id: str, view: str, public_key: Record) -> Record:
-        with self._trace(exercise_id).view(view) as function:
+        self._put_back()
+        with self.traces[exercise_id].view(view) as function:
             result = check_function(Key(**public_key), function)
         return {"where": result.where, "label": result.label}
 
-    def _trace(self, exercise_id: str) -> Any:
-        """With every function back under its name, since one answer may call another."""
+    def _put_back(self) -> None:
         for trace in self.traces.values():
             if isinstance(trace, FunctionTrace):
                 trace.put_back()
-        return self.traces[exercise_id]
 
 
 def _text(statement: ast.stmt, lines: list[str]) -> str:
