@@ -22,8 +22,10 @@ def describe_new_figures() -> None:
     shell: Any = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
     def add_alt(message: dict[str, Any]) -> dict[str, Any]:
-        alt = shell.parent_header.get("metadata", {}).get("alt")
-        data = message["content"].get("data")
+        alt, data = (
+            shell.parent_header.get("metadata", {}).get("alt"),
+            message["content"].get("data"),
+        )
         if isinstance(alt, str) and data and "image/png" in data and WIDGET_VIEW not in data:
             describe(message["content"], alt)
         return message

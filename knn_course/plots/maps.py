@@ -1,6 +1,6 @@
 """Rows as points on a map of two features: classes, neighbors and decision regions."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from .._support.inputs import as_classes, as_column, as_row, as_table, check_paired
 from .._support.types import ColumnLike, Label, MetricChoice, Model, RowLike, TableLike
 from ..models import KNNClassifier, vote
-from . import look, marks
+from . import marks
 from .look import GREY, Style, axis_label, class_name, class_styles, dress, label, legend
 
 MOST_CLASSES = 30
@@ -58,18 +58,8 @@ class Cloud:
         """A query (two numbers, a dict, a Series or a one-row table) as a point."""
         return as_row(query, "query").like(pd.Index(self.columns), 2, "the map").numbers()[0]
 
-    def draw(self, ax: Axes, chosen: Collection = ()) -> None:
-        """Each row in its class's colour and marker. If classes are `chosen`, the others fade."""
-        crowding = ax.viewLim.count_contains(self.rows) / look.inches_across(ax) ** 2
-        size = 8 if crowding < 2 else 6 if crowding < 12 else 5
-        for name, (colour, marker) in self.styles.items():
-            members = self.rows[self.labels == name]
-            (dots,) = ax.plot(*members.T, marker, color=colour, mec="white", mew=0.5)
-            dots.set_markersize(size * (1.25 if marker in "^v<>PX" else 1))  # These hold less ink.
-            rarest_on_top = 2.5 + 1 / (2 + len(members))
-            dots.set(label=look.entry(name), gid=class_name(name), zorder=rarest_on_top)
-            if chosen and name not in chosen:
-                dots.set(alpha=0.25, zorder=2)
+    def draw(self, ax: Axes) -> None:
+        marks.points(ax, self.rows, self.labels, self.styles)
 
     def frame(self, ax: Axes, equal: bool | None = None, also: Any = ()) -> None:
         """Label the axes and fix their limits around the rows and the points in `also`."""
@@ -173,7 +163,7 @@ def scatter(
     stars = [] if query is None else [cloud.locate(query)]
     ax = dress(ax)
     cloud.frame(ax, equal, stars)
-    cloud.draw(ax, chosen)
+    marks.points(ax, cloud.rows, cloud.labels, cloud.styles, chosen)
     for star in stars:
         marks.query(ax, star)
     if names:

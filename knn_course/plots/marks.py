@@ -1,6 +1,6 @@
 """The marks that maps of two features are made of. Set the limits first: these never do."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,28 @@ from matplotlib.transforms import Bbox
 from .._support.types import MetricChoice
 from ..distances import choose_metric
 from ..search import pairwise_distances
-from .look import GREY, INK, Style, inches_across, plain, tint
+from .look import GREY, INK, Style, class_name, entry, inches_across, plain, tint
 
 GRID = 200  # points along each side of a map of predictions
+
+
+def points(
+    ax: Axes,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    styles: dict[Any, Style],
+    chosen: Collection = (),
+) -> None:
+    """Each row in its class's colour and marker. If classes are `chosen`, the others fade."""
+    crowding = ax.viewLim.count_contains(rows) / inches_across(ax) ** 2
+    size = 8 if crowding < 2 else 6 if crowding < 12 else 5
+    for name, (colour, marker) in styles.items():
+        members = rows[labels == name]
+        (dots,) = ax.plot(*members.T, marker, color=colour, mec="white", mew=0.5, label=entry(name))
+        dots.set_markersize(size * (1.25 if marker in "^v<>PX" else 1))  # These hold less ink.
+        dots.set(gid=class_name(name), zorder=2.5 + 1 / (2 + len(members)))  # rarest on top
+        if chosen and name not in chosen:
+            dots.set(alpha=0.25, zorder=2)
 
 
 def query(ax: Axes, point: Iterable[float], name: str = "query") -> None:

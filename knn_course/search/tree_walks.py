@@ -20,22 +20,23 @@ EUCLIDEAN = choose_metric("euclidean")
 
 @dataclass(frozen=True, eq=False)
 class Box:
-    """A node of a KD-tree. Like a `Ball`, it has `rows`, and two children or none."""
+    """A node of a KD-tree. Like a `Ball`, it has `rows`, a `depth`, and two children or none."""
 
     low: np.ndarray
     high: np.ndarray
     rows: np.ndarray
     children: tuple["Box", ...]
+    depth: int
 
     @classmethod
-    def of(cls, node: Any, low: np.ndarray, high: np.ndarray) -> "Box":
+    def of(cls, node: Any, low: np.ndarray, high: np.ndarray, depth: int = 0) -> "Box":
         """From a node of SciPy's tree, which knows its cut but not its corners."""
         if hasattr(node, "idx"):
-            return cls(low, high, np.sort(node.idx), ())
+            return cls(low, high, np.sort(node.idx), (), depth)
         is_cut = np.arange(len(low)) == node.split_dim
-        less = cls.of(node.less, low, np.where(is_cut, node.split, high))
-        greater = cls.of(node.greater, np.where(is_cut, node.split, low), high)
-        return cls(low, high, np.concatenate([less.rows, greater.rows]), (less, greater))
+        less = cls.of(node.less, low, np.where(is_cut, node.split, high), depth + 1)
+        greater = cls.of(node.greater, np.where(is_cut, node.split, low), high, depth + 1)
+        return cls(low, high, np.concatenate([less.rows, greater.rows]), (less, greater), depth)
 
 
 Region = Box | Ball
@@ -43,9 +44,9 @@ Region = Box | Ball
 
 def level(region: Region, depth: int) -> list[Region]:
     """The regions after `depth` rounds of splitting. A leaf stays as it is."""
-    if depth == 0 or not region.children:
+    if region.depth == depth or not region.children:
         return [region]
-    return [part for child in region.children for part in level(child, depth - 1)]
+    return [part for child in region.children for part in level(child, depth)]
 
 
 def _distance(a: np.ndarray, b: np.ndarray) -> float:

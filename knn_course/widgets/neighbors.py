@@ -203,7 +203,7 @@ def kmeans_explorer(X: TableLike, **start: Setting) -> Explorer:
         names = [f"cluster {n}" for n in range(clusters)]
         styles = dict(zip(names, series_styles(names), strict=True))
         cloud.frame(ax, equal=True)
-        replace(cloud, labels=np.array(names)[nearest], styles=styles).draw(ax)
+        marks.points(ax, cloud.rows, np.array(names)[nearest], styles)
         ax.plot(*np.transpose(trail, (2, 0, 1)), ".-", color=INK, lw=1, ms=4, zorder=4)
         ax.plot(*trail[-1].T, "X", color=INK, ms=13, mec="white", label="centres", zorder=5)
         state = f"{'Settled after round' if settled else 'Round'} {len(trail) - 1}"

@@ -182,7 +182,7 @@ class Playground(Explorer):
         ax.set(xlim=(-0.25, WIDTH + 0.25), ylim=(-0.25, HEIGHT + 0.25), aspect="equal")
         label(ax, "Click to add a point", "Feature 1", "Feature 2")
         rows, labels = self._rows(), np.array([name for *_, name in self.points], dtype=str)
-        Cloud(rows, labels, columns=[], styles=STYLES).draw(ax)
+        marks.points(ax, rows, labels, STYLES)
         marks.rings(ax, rows[self["point"] - 1 : self["point"]], "selected")
         if not self.points:
             return {"rows": rows}
