@@ -16,10 +16,11 @@ from knn_course.grading.reporting.gradebook import Gradebook
 from knn_course.grading.reporting.roster import Roster, question_ids
 from knn_course.grading.reporting.scorecards import Scorecard, Summary
 from knn_course.grading.running.batch import Work
+from knn_course.grading.running.files import File
 from knn_course.grading.running.notebooks import read_notebook
 from knn_course.grading.running.questions import Findings, Outcome, Question
 from knn_course.grading.running.sandbox import Confinement
-from knn_course.grading.running.submissions import File, Submission
+from knn_course.grading.running.submissions import Submission
 from knn_course.grading.setting import gradescope
 from knn_course.grading.setting.assignment import Assignment, load_assignment
 from knn_course.grading.setting.handout import handout, to_bytes

@@ -19,7 +19,7 @@ from knn_course._support.paths import LESSONS
 from knn_course.exercises import catalogue
 from knn_course.exercises.checking import check
 from knn_course.lessons.lesson_04 import tumour_predictions
-from knn_course.widgets.predictions import FIRST_POINTS
+from knn_course.widgets.board import FIRST_POINTS
 
 BILL = ["bill_length_mm", "bill_depth_mm"]
 PENGUINS = kc.load_penguins().dropna(subset=BILL)

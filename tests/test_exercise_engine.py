@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import knn_course as kc
-from knn_course.exercises import ChoiceExercise, catalogue, checking, code_exercise
+from knn_course.exercises import ChoiceExercise, catalogue, code_exercise, tasks
 from knn_course.exercises.cells import exercise_cells
 from knn_course.exercises.checking import check
 from knn_course.exercises.judging import judge
@@ -29,8 +29,8 @@ TEXTS = {"title": "Title", "prompt": "Prompt", "hints": ["One", "Two"], "why": "
 
 @pytest.fixture(autouse=True)
 def fresh_tasks(monkeypatch):
-    monkeypatch.setattr(checking, "_tasks", {})
-    monkeypatch.setattr(checking, "_unsaved", {})
+    monkeypatch.setattr(tasks, "_tasks", {})
+    monkeypatch.setattr(tasks, "_unsaved", {})
 
 
 @pytest.mark.parametrize(
@@ -360,7 +360,7 @@ def test_everyday_slips_get_their_own_advice(answer, words):
 def test_an_exercise_may_have_no_hints():
     exercise = code_exercise(id="bare", examples=[(1,)], **TEXTS | {"hints": []})(double)
     assert "hint" not in exercise_cells(exercise)[0].source
-    for task in (checking.Task(exercise), PublishedTask(publish(exercise))):
+    for task in (tasks.Task(exercise), PublishedTask(publish(exercise))):
         assert "Hint" not in task.check(None)._repr_html_()
         assert task.hint().heading == "No hints"
 

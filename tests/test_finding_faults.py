@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 import knn_course as kc
-from knn_course.exercises import catalogue, checking, code_exercise, observing
+from knn_course.exercises import catalogue, code_exercise, tasks, watching
 from knn_course.exercises.cells import exercise_cells
 from knn_course.exercises.checking import check
 from knn_course.exercises.published import PublishedTask, load_tasks, publish
@@ -29,8 +29,8 @@ CELLS = itertools.count()
 
 @pytest.fixture(autouse=True)
 def fresh_tasks(monkeypatch):
-    monkeypatch.setattr(checking, "_tasks", {})
-    monkeypatch.setattr(checking, "_unsaved", {})
+    monkeypatch.setattr(tasks, "_tasks", {})
+    monkeypatch.setattr(tasks, "_unsaved", {})
 
 
 def notebook(*cells):
@@ -230,7 +230,7 @@ def manhattan(a, b):
     ],
 )
 def test_an_endless_loop_is_stopped_and_named(body, line, monkeypatch):
-    monkeypatch.setattr(observing, "MAX_LINES", 10_000)
+    monkeypatch.setattr(watching, "MAX_LINES", 10_000)
     result = checked("manhattan", f"def manhattan(a, b):\n  i = 0\n  {body}")
     assert (result.label, result.where) == ("endless loop", line)
     assert "in line 3" in result.message
@@ -247,8 +247,8 @@ def test_an_endless_loop_is_stopped_and_named(body, line, monkeypatch):
     ],
 )
 def test_a_loop_that_sleeps_is_stopped(line, body, monkeypatch):
-    monkeypatch.setattr(observing, "MAX_SECONDS", 0.05)
-    monkeypatch.setattr(observing, "MAX_WAIT", 0.1)
+    monkeypatch.setattr(watching, "MAX_SECONDS", 0.05)
+    monkeypatch.setattr(watching, "MAX_WAIT", 0.1)
     helper = "import time\nfrom time import sleep\ndef rest():\n  sleep(0.01)"
     result = checked("manhattan", helper, f"def manhattan(a, b):\n  {line}\n    {body}")
     assert (result.label, result.where) == ("endless loop", line)
@@ -256,14 +256,14 @@ def test_a_loop_that_sleeps_is_stopped(line, body, monkeypatch):
 
 @pytest.mark.parametrize(("step", "wait"), [("time.sleep(0.001)", 10), ("pass", -1)])
 def test_a_for_loop_may_sleep_a_little_or_work_for_long(step, wait, monkeypatch):
-    monkeypatch.setattr(observing, "MAX_SECONDS", -1)
-    monkeypatch.setattr(observing, "MAX_WAIT", wait)
+    monkeypatch.setattr(watching, "MAX_SECONDS", -1)
+    monkeypatch.setattr(watching, "MAX_WAIT", wait)
     source = f"def manhattan(a, b):\n  for _ in a:\n    {step}\n  return abs(a - b).sum()"
     assert checked("manhattan", "import time", source).status == "correct"
 
 
 def test_slow_work_is_stopped_only_in_a_while_loop(monkeypatch):
-    monkeypatch.setattr(observing, "MAX_SECONDS", -1)
+    monkeypatch.setattr(watching, "MAX_SECONDS", -1)
     slow = "def manhattan(a, b):\n  {}:\n    total = abs(a - b).sum()\n  return total"
     assert checked("manhattan", slow.format("for _ in range(99)")).status == "correct"
     assert checked("manhattan", slow.format("while True")).label == "endless loop"
@@ -421,7 +421,7 @@ def test_progress_outlives_the_kernel(tmp_path, monkeypatch):
 def test_a_folder_that_cannot_be_written_fails_no_check(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("KNN_COURSE_REMEMBER")
-    checking.FOLDER.write_text("in the way")
+    tasks.FOLDER.write_text("in the way")
     assert kc.exercise("odd_k").check("b").status == "correct"
     assert "Lesson 1: 1 of" in repr(kc.progress(1))
 

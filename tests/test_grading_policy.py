@@ -15,7 +15,8 @@ from nbformat.v4 import new_markdown_cell
 from knn_course._support.paths import NOTEBOOKS
 from knn_course.exercises import catalogue
 from knn_course.exercises.checking import check
-from knn_course.grading.running.notebooks import read_notebook, student_part
+from knn_course.grading.running.lessons import student_part
+from knn_course.grading.running.notebooks import read_notebook
 from knn_course.grading.running.questions import Findings, Outcome
 from knn_course.grading.running.runner import Runner
 from knn_course.grading.running.sandbox import Confinement

@@ -15,8 +15,9 @@ from playwright.sync_api import sync_playwright
 from knn_course.grading.reporting.notebook_pages import write_page
 from knn_course.grading.reporting.scorecards import Scorecard
 from knn_course.grading.running.batch import Work
+from knn_course.grading.running.files import File
 from knn_course.grading.running.questions import Findings
-from knn_course.grading.running.submissions import File, Submission
+from knn_course.grading.running.submissions import Submission
 from tests import jupyterlab
 
 RUN = "document.title='ran'"

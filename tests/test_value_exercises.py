@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import knn_course as kc
-from knn_course.exercises import catalogue, checking, value_exercise
+from knn_course.exercises import catalogue, tasks, value_exercise
 from knn_course.exercises.cells import exercise_cells
 from knn_course.exercises.checking import check
 
@@ -107,8 +107,8 @@ def test_draws_repeat_differ_and_have_no_ties():
 def test_another_one_runs_as_offered_and_leaves_the_first_as_it_was(monkeypatch):
     exercise = total()
     monkeypatch.setattr(catalogue, "find", lambda _: exercise)
-    monkeypatch.setattr(checking, "_tasks", {})
-    monkeypatch.setattr(checking, "_unsaved", {})
+    monkeypatch.setattr(tasks, "_tasks", {})
+    monkeypatch.setattr(tasks, "_unsaved", {})
     prompt, answer, check_cell = (cell.source for cell in exercise_cells(exercise, solved=True))
     space = {"kc": kc}
     exec(answer, space)
@@ -120,7 +120,7 @@ def test_another_one_runs_as_offered_and_leaves_the_first_as_it_was(monkeypatch)
     assert eval(line, space).status == "unattempted"
     assert eval(line.replace("...", str(sum(numbers_in(posed[1])))), space).status == "correct"
     assert eval(line.replace("...", "-1"), space).status == "incorrect"
-    assert checking._latest("total") == "✓ Correct"
+    assert tasks._latest("total") == "✓ Correct"
     assert eval(check_cell, space).status == "correct"
 
 

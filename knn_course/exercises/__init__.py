@@ -1,6 +1,5 @@
 """Exercises that name the mistake: how they are declared, checked and shown."""
 
-from knn_course.exercises.checking import exercise, progress
 from knn_course.exercises.definitions import (
     ChoiceExercise,
     ValueExercise,
@@ -8,6 +7,7 @@ from knn_course.exercises.definitions import (
     code_exercise,
     value_exercise,
 )
+from knn_course.exercises.tasks import exercise, progress
 
 __all__ = [
     "ChoiceExercise",

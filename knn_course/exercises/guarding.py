@@ -21,10 +21,10 @@ from typing import Any
 
 import numpy as np
 
-from knn_course.exercises.observing import Stopped, Watch
 from knn_course.exercises.ordering import SETS, OrderBraces
 from knn_course.exercises.sources import compile_like, outer_values, own_function
 from knn_course.exercises.values import is_pandas
+from knn_course.exercises.watching import Stopped, Watch
 
 _words = str.split
 MAX_SIZE = 4000  # of any value, so that even an outer product of two takes little memory

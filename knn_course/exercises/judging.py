@@ -8,8 +8,8 @@ import numpy as np
 
 from knn_course.exercises.display import Result
 from knn_course.exercises.keys import Key
-from knn_course.exercises.observing import MAKERS, with_equivalents
 from knn_course.exercises.values import Plain, Record, decode, same, simplified
+from knn_course.exercises.watching import MAKERS, with_equivalents
 from knn_course.exercises.wording import block, explain, given, outline, show
 
 # What can go wrong in every exercise, by its label.

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from knn_course.exercises.definitions import CodeExercise, Function
-from knn_course.exercises.observing import Watch, call
+from knn_course.exercises.observing import call
 from knn_course.exercises.values import Record, decode, encode
+from knn_course.exercises.watching import Watch
 
 PUBLIC_SEED = 0
 SPARE_SEEDS = (101, 102, 103, 104)

@@ -16,9 +16,10 @@ from knn_course.exercises.edits import Edit, edits
 from knn_course.exercises.guarding import compile_guarded, copy_of
 from knn_course.exercises.judging import Trial, judge
 from knn_course.exercises.keys import Key, public_key
-from knn_course.exercises.observing import Watch, call_in_each_order, is_unwritten, observe
+from knn_course.exercises.observing import call_in_each_order, is_unwritten, observe
 from knn_course.exercises.sources import definition, with_helpers
 from knn_course.exercises.values import Record
+from knn_course.exercises.watching import Watch
 from knn_course.exercises.wording import code
 
 VAGUE = ("wrong result", "wrong shape", "error", "returned nothing", "changed the input")

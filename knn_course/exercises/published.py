@@ -12,7 +12,7 @@ import knn_course
 from knn_course._support.files import fingerprint
 from knn_course._support.names import plain
 from knn_course.exercises import catalogue
-from knn_course.exercises.checking import Ladder, check, read_letter, read_text
+from knn_course.exercises.checking import check, read_letter, read_text
 from knn_course.exercises.definitions import (
     ChoiceExercise,
     CodeExercise,
@@ -24,6 +24,7 @@ from knn_course.exercises.display import Result
 from knn_course.exercises.keys import Key, public_key
 from knn_course.exercises.locating import check_function
 from knn_course.exercises.problems import form_of, read_value
+from knn_course.exercises.tasks import Ladder
 from knn_course.exercises.values import Plain, Record
 
 VERSION = 2

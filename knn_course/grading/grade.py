@@ -8,7 +8,8 @@ from knn_course._support import files
 from knn_course.grading.reporting import feedback, notebook_pages, pages
 from knn_course.grading.reporting.gradebook import Gradebook
 from knn_course.grading.reporting.lateness import apply_late_rule
-from knn_course.grading.reporting.marks_sheet import MarksSheet, read_copies
+from knn_course.grading.reporting.marks_copies import read_copies
+from knn_course.grading.reporting.marks_sheet import MarksSheet
 from knn_course.grading.reporting.output import MARKS, Output
 from knn_course.grading.reporting.roster import Roster, question_ids
 from knn_course.grading.reporting.scorecards import TOTAL, Scorecard, Summary

@@ -5,7 +5,7 @@ import re
 from knn_course.grading.reporting.roster import Roster
 from knn_course.grading.reporting.scorecards import Scorecard, Summary
 from knn_course.grading.running.questions import number
-from knn_course.grading.setting.assignment import LateRule
+from knn_course.grading.setting.policy import LateRule
 
 TWICE = (
     "The totals include your [late] rule. If the platform deducts for lateness too, as Canvas's "

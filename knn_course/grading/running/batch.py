@@ -11,10 +11,12 @@ import psutil
 from knn_course._support.progress_bar import with_progress
 from knn_course.exercises.wording import code, listing
 from knn_course.grading import records
-from knn_course.grading.running.notebooks import Notebook, student_part
+from knn_course.grading.running.files import File
+from knn_course.grading.running.lessons import student_part
+from knn_course.grading.running.notebooks import Notebook
 from knn_course.grading.running.questions import Findings, Outcome, Question, ungradable
 from knn_course.grading.running.sandbox import PACKAGE, Confinement, library_folders
-from knn_course.grading.running.submissions import File, Submission
+from knn_course.grading.running.submissions import Submission
 from knn_course.grading.setting.assignment import Assignment
 
 MAX_NOTEBOOKS = 5  # with the same exercise, from one student

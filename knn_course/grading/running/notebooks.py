@@ -1,7 +1,6 @@
 """Read a notebook that was handed in, and find where it defines things. Nothing is run here."""
 
 import re
-import symtable
 import warnings
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -191,24 +190,8 @@ def _read_cell(number: int, saved: Any) -> Cell:
     return Cell(number, saved.cell_type == "code", source, is_given)
 
 
-def student_part(lesson: Notebook, answers: set[str]) -> Notebook:
-    """Without the course's own cells, but for those on which the student's code draws."""
-    waiting = [cell for cell in lesson.cells if cell.is_code]
-    needed = set(answers)
-
-    def is_needed(cell: Cell) -> bool:
-        checked = answers & words(cell.source) if cell.is_check else set()
-        is_own = cell.source not in _course_cells()
-        return is_own or bool(needed & (changed_names(cell.source) | checked))
-
-    while found := list(filter(is_needed, waiting)):
-        waiting = [cell for cell in waiting if not is_needed(cell)]
-        needed.update(*(_globals_read(cell.source) for cell in found))
-    return replace(lesson, cells=[cell for cell in lesson.cells if cell not in waiting])
-
-
 @cache
-def _course_cells() -> set[str]:
+def course_cells() -> set[str]:
     lessons = (read_notebook(path.read_bytes()) for path in bundled_lessons())
     return {cell.source for lesson in lessons for cell in lesson.cells}
 
@@ -216,14 +199,4 @@ def _course_cells() -> set[str]:
 def _is_copied(cell: Cell) -> bool:
     """A cell of the course gets a new id when it is split or pasted."""
     lines = set(filter(None, cell.source.splitlines()))
-    return any(lines <= set(source.splitlines()) for source in _course_cells())
-
-
-def _globals_read(source: str) -> set[str]:
-    try:
-        scopes = [symtable.symtable(source, "cell", "exec")]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):  # a magic, or a fault
-        return words(source)
-    for scope in scopes:
-        scopes += scope.get_children()
-    return {one.get_name() for scope in scopes for one in scope.get_symbols() if one.is_global()}
+    return any(lines <= set(source.splitlines()) for source in course_cells())

@@ -1,28 +1,22 @@
-"""Who handed in what, from a platform's zip or a folder. A zip is read, and never unpacked."""
+"""Whose each file of a download is, by a platform's names or else by its folder."""
 
 import contextlib
-import io
 import os
 import re
-import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property, lru_cache, partial
 from itertools import islice, takewhile
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 from knn_course._support.paths import CONTENTS
-from knn_course.grading.running.notebooks import MAX_BYTES, Notebook, read_notebook
+from knn_course.grading.running.files import LITTER, File, in_folder, in_zip, on_disk, unpacked
 from knn_course.start import bundled_lessons
 
 MAX_FILES = 20_000
 MAX_TOTAL_BYTES = 10_000_000_000
-MAX_PACKED_FILES, MAX_PACKED_BYTES = 200, 200_000_000  # in a student's own zip
-LITTER = re.compile(r"(^|/)(\.|~\$|(__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)(/|$))")
 _CANVAS_END = r"_(?:(?P<order>[1-9][0-9]*)_|(?:text|link)\.html$)"
 # In the order in which they are tried, since Canvas's pattern also fits some of the others' names.
 PATTERNS = [
@@ -39,44 +33,6 @@ PATTERNS = [
 ANONYMOUS = "anonymous"
 COPY = re.compile(r"(?: ?\([0-9]+\)|-Copy[0-9]+| - Copy| copy(?: [0-9]+)?)$")
 DATE = re.compile(r"20[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9]([0-9]{4}|[0-9]{6})?")
-
-
-@dataclass
-class File:
-    path: PurePosixPath
-    size: int
-    opener: Callable[[], IO[bytes]]
-    order: int = 0  # later uploads have higher numbers, and 0 is unknown
-    prefix: str = ""  # what the platform put before its name, and looks for in a reply
-    is_packed: bool = False  # in a zip that the student made
-
-    @property
-    def is_notebook(self) -> bool:
-        """Browsers and mail programs sometimes add .json or .txt."""
-        return bool(re.search(r"\.ipynb(\.json|\.txt)?$", self.path.name, re.IGNORECASE))
-
-    @cached_property
-    def notebook(self) -> Notebook:
-        try:
-            return replace(read_notebook(self.read()), saved=[])  # a class's outputs would not fit
-        except ValueError as problem:
-            return Notebook([], {}, problem=str(problem))
-
-    @cached_property
-    def lesson(self) -> frozenset[str]:
-        return self.notebook.lesson if self.is_notebook else frozenset()
-
-    @property
-    def is_handout(self) -> bool:
-        return not self.lesson and any(cell.is_prompt for cell in self.notebook.cells)
-
-    def read(self) -> bytes:
-        """The content, cut off just past the limit whatever size the zip claims."""
-        try:
-            with self.opener() as stream:
-                return stream.read(MAX_BYTES + 1)
-        except Exception:  # each method of compression has errors of its own
-            raise ValueError("cannot be opened: it is damaged, locked or a link") from None
 
 
 @dataclass
@@ -113,13 +69,13 @@ def open_submissions(
     """The submissions in order of name. `homework` is the name of the notebook as handed out."""
     with contextlib.ExitStack() as stack:
         if source.is_dir():
-            found = _in_folder(source.resolve(), [path.resolve() for path in leave_out])
+            found = in_folder(source.resolve(), [path.resolve() for path in leave_out])
         elif source.suffix.lower() == ".ipynb":
-            found = iter([_on_disk(source, source.parent)])
+            found = iter([on_disk(source, source.parent)])
         else:
             try:
                 archive = stack.enter_context(zipfile.ZipFile(source))
-                found = _in_zip(lambda: archive)
+                found = in_zip(lambda: archive)
             except (zipfile.BadZipFile, UnicodeError, NotImplementedError):
                 raise ValueError(
                     f"{source} is not a zip, or is damaged. Download it again, or give a folder."
@@ -135,64 +91,6 @@ def open_submissions(
         if not submissions:
             raise ValueError(f"There are no submissions in {source}.")
         yield sorted(submissions, key=lambda one: (one.student.casefold(), one.id))
-
-
-def _tidy(name: str) -> PurePosixPath:
-    name = unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode())
-    parts = re.split(r"[/\\]", re.sub(r"[\x00-\x1f]", " ", name))
-    return PurePosixPath(*(part for part in parts if part.strip(".")))
-
-
-def _on_disk(path: Path, folder: Path) -> File:
-    def opener() -> IO[bytes]:
-        if not path.resolve().is_relative_to(folder.resolve()):
-            raise PermissionError  # a link could lead to the key
-        return path.open("rb")
-
-    return File(_tidy(path.relative_to(folder).as_posix()), path.lstat().st_size, opener)
-
-
-def _in_folder(folder: Path, leave_out: list[Path]) -> Iterator[File]:
-    inside = {path for path in leave_out if folder in path.parents}
-    for path in folder.rglob("*"):
-        if path.is_file() and not inside & {path, *path.parents}:
-            yield _on_disk(path, folder)
-
-
-@lru_cache(maxsize=16)  # a whole class's would not fit in memory
-def _archive(opener: Callable[[], IO[bytes]]) -> zipfile.ZipFile:
-    with opener() as stream:
-        return zipfile.ZipFile(io.BytesIO(stream.read(MAX_BYTES)))
-
-
-def _in_zip(archive: Callable[[], zipfile.ZipFile]) -> Iterator[File]:
-    def opener(entry: zipfile.ZipInfo) -> IO[bytes]:
-        return archive().open(entry)
-
-    for entry in archive().infolist():
-        name = entry.filename
-        if not entry.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
-            with contextlib.suppress(UnicodeError):
-                name = name.encode("cp437").decode("utf-8")
-        if (path := _tidy(name)).parts and not entry.is_dir():
-            yield File(path, entry.file_size, partial(opener, entry))
-
-
-def _unpacked(file: File) -> list[File]:
-    """What a student zipped, as if it were a folder. Otherwise the file as it is."""
-    if file.path.suffix.lower() != ".zip":
-        return [file]
-    try:
-        found = _in_zip(partial(_archive, file.opener))
-        inside = [one for one in found if not LITTER.search(str(one.path))]
-    except Exception:  # a damaged zip can fail in any way
-        return [file]
-    is_small = len(inside) <= MAX_PACKED_FILES and sum(f.size for f in inside) <= MAX_PACKED_BYTES
-    if not (is_small and any(one.is_notebook for one in inside)):
-        return [file]
-    folder = file.path.with_suffix("")
-    file = replace(file, is_packed=True)
-    return [replace(file, path=folder / f.path, size=f.size, opener=f.opener) for f in inside]
 
 
 def _stem(name: str) -> str:
@@ -262,10 +160,10 @@ def _group(
 ) -> list[Submission]:
     uploads = _recognise(files, homework)
     named = {one.files[0].path for one in uploads}
-    others = [one for file in files if file.path not in named for one in _unpacked(file)]
+    others = [one for file in files if file.path not in named for one in unpacked(file)]
     others = [file for file in others if not uploads or file.path.name != "index.html"]
     for upload in uploads:
-        upload.files = _unpacked(upload.files[0])
+        upload.files = unpacked(upload.files[0])
     for file, name in zip(others, _owners(others, homework, is_other_work), strict=True):
         uploads.append(Submission("", name, name, [file]))
     students: dict[str, Submission] = {}

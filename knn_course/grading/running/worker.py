@@ -22,7 +22,7 @@ from traitlets.config import Config
 
 import knn_course
 from knn_course import exercises
-from knn_course.exercises import checking, published
+from knn_course.exercises import published, tasks
 from knn_course.exercises.display import Result
 from knn_course.exercises.keys import Key
 from knn_course.exercises.locating import check_function
@@ -105,7 +105,7 @@ class Worker:
     def _hide_solutions(self) -> None:
         modules: Any = sys.modules
         modules["knn_course.lessons"] = None
-        for module in (exercises, checking):
+        for module in (exercises, tasks):
             vars(module).update(exercise=self._task, progress=_idle)
         vars(published).update(
             load_tasks=lambda text: {one: self._task(one) for one in published.unpack(text)}

@@ -9,7 +9,7 @@ import traceback
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +23,7 @@ from knn_course.grading.running.process import Limits
 from knn_course.grading.running.questions import Question, number, question_for
 from knn_course.grading.running.runner import Runner
 from knn_course.grading.running.sandbox import Confinement
+from knn_course.grading.setting.policy import LATE_EXAMPLE, LateRule, mistake_labels
 
 SETTINGS = "assignment.toml"
 SECRET = Path("key", "secret.json")
@@ -38,41 +39,6 @@ OPTIONS = {
     "own_table": "a capstone: lesson 12's steps, on a table that grading does not have",
     "url": "of the course's site, for a cell that installs it on Colab",
 }
-# What the checks can name in any exercise of a kind, when it is all that is wrong.
-SLIPS = {
-    "code": ["changed the input", "gave floats for positions", "rounded the result"],
-    "value": ["rounded too far", "gave a percentage for a share"],
-}
-LATE_EXAMPLE = """
-[late]  # the percentage is of the student's mark, for each day begun
-# percent_per_day = 10
-# at_most = 50
-# due = 2030-09-20 23:59:00  # for Brightspace and Blackboard, by the clock of their file names
-# extensions."Jo Doe (4711)" = 2  # days, for a student as grades.csv names them
-# days."Al Lee (4712)" = 1  # how late, where the download cannot tell"""
-
-
-@dataclass
-class LateRule:
-    percent_per_day: float = 0
-    at_most: float = 100
-    due: datetime | None = None
-    extensions: dict[str, float] = field(default_factory=dict)
-    days: dict[str, float] = field(default_factory=dict)
-
-    def days_after_due(self, time: int) -> int | None:
-        """How late a time in digits is, if that can be told."""
-        if not (self.due and time):
-            return None
-        return days_begun(self.due, datetime.strptime(str(time)[:12], "%Y%m%d%H%M"))
-
-    def percent(self, days: float) -> float:
-        return min(days * self.percent_per_day, self.at_most, 100)
-
-
-def days_begun(due: datetime, time: datetime) -> int:
-    """To the minute, which is all that Brightspace has."""
-    return max(0, math.ceil((time.replace(second=0, microsecond=0) - due) / timedelta(days=1)))
 
 
 @dataclass
@@ -201,16 +167,10 @@ class Assignment:
         ]
         for exercise in self.exercises:
             marks = self.partial.get(exercise.id, {})
-            for label in _mistake_labels(exercise):
+            for label in mistake_labels(exercise):
                 line = f"{exercise.id}.{quoted(label)} = {marks.get(label, 0)}"
                 lines.append(line if label in marks else f"# {line}")
         return "\n".join(lines) + "\n"
-
-
-def _mistake_labels(exercise: Exercise) -> list[str]:
-    known = [*getattr(exercise, "mistakes", []), *getattr(exercise, "choices", {}).values()]
-    labels = [one.label for one in known if one.label]
-    return list(dict.fromkeys([*labels, *SLIPS.get(exercise.kind, [])]))
 
 
 def _told(error: Exception) -> str:
@@ -287,7 +247,7 @@ def load_assignment(folder: Path) -> Assignment:
     _check(assignment.partial, dict.fromkeys(assignment.points), path, "there is no exercise")
     for name, marks in assignment.partial.items():
         [exercise] = [one for one in assignment.exercises if one.id == name]
-        _check(marks, dict.fromkeys(_mistake_labels(exercise), 0), path, f"{name} has no mistake")
+        _check(marks, dict.fromkeys(mistake_labels(exercise), 0), path, f"{name} has no mistake")
         if max(marks.values(), default=0) > (most := assignment.points[name]):
             raise ValueError(f"In {path}, give the mistakes of {name} at most its {most} points.")
     return assignment
