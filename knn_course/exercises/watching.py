@@ -121,7 +121,7 @@ class Watch:
 def _is_called_by_student(frame: FrameType) -> bool:
     """What an allowed function calls in its turn is not the student's doing."""
     for caller, _ in traceback.walk_stack(frame.f_back):
-        is_check = caller.f_globals.get("__name__") == __name__
+        is_check = caller.f_globals.get("__name__") == "knn_course.exercises.observing"
         if maker(caller) or is_students(caller.f_globals) or is_check:
             return not maker(caller)
     return False
