@@ -1,4 +1,4 @@
-"""Which column can be predicted, and from which. Each rule of thumb shows as a concern."""
+"""Which columns a model may use. These are rules of thumb, so each one shows as a concern."""
 
 import re
 from collections.abc import Sequence
@@ -10,12 +10,10 @@ from pandas.api.types import is_numeric_dtype
 from .._support.inputs import check_choice
 from ..models import KNNClassifier, KNNRegressor
 from ..scores import accuracy, r2
+from .target import TASKS, all_whole
 
 Names = Sequence[str]
 
-TASKS = ("classification", "regression")
-FEWEST_ROWS = 10
-MOST_CLASS_CODES = 10  # Whole numbers with more different values are taken for measurements.
 MANY_LABELS = 30
 ROWS_TRIED_ALONE = 1000
 ID, DATES, MANY, LEAK = "looks like an id", "dates", "too many labels", "may give the target away"
@@ -25,56 +23,6 @@ _SERIAL_NAME = re.compile(r"(?i)(id|no|nr|num|number|code|key|ref|serial|phone|#
 _MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _DATE = rf"\d{{1,4}}(?:[-/.]\d\d?[-/.]|[- ](?:{_MONTH})[a-z]*[- ])\d{{1,4}}(?:$|[ T])"
 _DATE += r"|(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-3]\d(?:\d\d){0,3})?(?:\.0)?$"  # 20240315
-
-
-def guess_task(target: pd.Series) -> str:
-    """Text means classes, and so do a few whole numbers that keep coming back.
-
-    >>> guess_task(pd.Series([0, 1, 1, 0, 1, 1])), guess_task(pd.Series([0.5, 1.5, 0.5]))
-    ('classification', 'regression')
-    """
-    values = target.dropna()
-    if not is_numeric_dtype(values):
-        return "classification"
-    few = values.nunique() <= min(MOST_CLASS_CODES, len(values) / 3)
-    return "classification" if few and _all_whole(values) else "regression"
-
-
-def features_and_target(
-    table: pd.DataFrame, target: str, task: str
-) -> tuple[pd.DataFrame, pd.Series]:
-    """X and y, without the rows that lack a target. An infinite value counts as missing.
-
-    >>> from knn_course import load_penguins
-    >>> X, y = features_and_target(load_penguins(), "sex", "classification")
-    >>> X.shape
-    (333, 7)
-    """
-    check_choice("task", task, TASKS)
-    if target not in table.columns:
-        raise ValueError(f"There is no column {target!r}. Choose from {list(table.columns)}.")
-    X = table.mask(table.isin([np.inf, -np.inf])).dropna(subset=target)
-    y = X.pop(target)
-    if X.shape[1] == 0:
-        raise ValueError(f"{target!r} is the only column. A model needs others to predict it from.")
-    if len(y) < FEWEST_ROWS:
-        raise ValueError(
-            f"Only {len(y)} row(s) have a value of {target!r}. Training, validating and testing "
-            f"need at least {FEWEST_ROWS}. Choose another target or a longer table."
-        )
-    if y.nunique() == 1:
-        raise ValueError(f"{target!r} is the same in every row. Choose a target that varies.")
-    if task == "regression":
-        if not is_numeric_dtype(y):
-            raise ValueError(f'{target!r} does not hold numbers. Set task = "classification".')
-        return X, y.astype(float)
-    if y.nunique() > len(y) / 2:
-        advice = 'Set task = "regression".' if is_numeric_dtype(y) else "Choose another target."
-        raise ValueError(
-            f"{target!r} has {y.nunique()} different values in {len(y)} rows, so most classes "
-            f"would have no example to learn from. {advice}"
-        )
-    return X, y.astype("int64" if y.dtype.kind in "iuf" and _all_whole(y) else str)
 
 
 def review_columns(
@@ -137,11 +85,7 @@ def concern_at_sight(column: pd.Series) -> str:
 
 
 def could_count_rows(column: pd.Series) -> bool:
-    return len(column) >= 20 and column.is_unique and _all_whole(column)
-
-
-def _all_whole(values: pd.Series) -> bool:
-    return is_numeric_dtype(values) and bool((values.astype(float) % 1 == 0).all())
+    return len(column) >= 20 and column.is_unique and all_whole(column)
 
 
 def _kind(column: pd.Series) -> str:
@@ -156,7 +100,7 @@ def _is_serial(values: pd.Series) -> bool:
     if values.dtype.kind in "iu" and values.abs().max() > 2**53:
         return True
     if _SERIAL_NAME.search(str(values.name)) and values.nunique() > max(10, len(values) / 10):
-        return _all_whole(values)
+        return all_whole(values)
     return could_count_rows(values) and values.max() - values.min() < 2 * len(values)
 
 

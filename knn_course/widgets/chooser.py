@@ -16,7 +16,7 @@ import traitlets
 from IPython.display import display
 
 from .._support.paths import DATA
-from ..preparing.columns import FEWEST_ROWS, features_and_target, guess_task
+from ..preparing.target import FEWEST_ROWS, features_and_target, guess_task
 from ..tables import TableWarning, read_table
 from ..tables.files import MAX_BYTES
 from . import controls
