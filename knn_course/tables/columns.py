@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_course.tables import numbers
-from knn_course.tables.cells import Column
+from knn_course.tables.grid import Column
 
 _LETTERED_CODE = r"[A-Z][^a-z]*\d[^a-z]*|\d+[A-Z]+\d*|\d+[-/]\d+[-/\d]{3,}"
 _BARE = "|".join(numbers.DIGITS.values())

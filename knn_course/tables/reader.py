@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from knn_course._support.inputs import check_choice, is_whole
-from knn_course.tables import layout
-from knn_course.tables.cells import SEPARATOR_LINE, Grid, choose_separator
+from knn_course.tables import layout, totals
+from knn_course.tables.cells import SEPARATOR_LINE, choose_separator
 from knn_course.tables.columns import Judge
 from knn_course.tables.files import Source, read_text
+from knn_course.tables.grid import Grid
 
 
 class TableWarning(UserWarning):
@@ -82,15 +83,15 @@ def read_table(
         raise ValueError(f"There is no column {unknown}: the columns are {labels}.")
 
     if total_rows != "keep":
-        layout.leave_out_totals(grid, layout.named_totals(grid), total_rows)
+        totals.leave_out(grid, totals.named_totals(grid), total_rows)
     cells = [grid.column(at, name) for at, name in columns.items()]
     table = Judge(cells, separator, decimal, gaps, as_text, notes).convert()
     if row_names is not None:
         index = grid.column(row_names)
         counted = index.all_match(r"\d\d?|[1-9]\d{0,14}")
         table.index = pd.Index(index.cells.cast("int64" if counted else "string").to_pandas())
-    if total_rows != "keep" and (found := layout.unnamed_totals(grid, table)):
-        layout.leave_out_totals(grid, found, total_rows)
+    if total_rows != "keep" and (found := totals.unnamed_totals(grid, table)):
+        totals.leave_out(grid, found, total_rows)
         table = table.iloc[: len(grid.rows)]
     for note in notes:
         warnings.warn(note, TableWarning, stacklevel=2)
