@@ -68,6 +68,7 @@ ADVICE = [
     ("a,b\nx,$1\ny,$2\nMean price,$1.50\n", {}, "b", [[1, 2], [1, 2, 1.5]]),
     ("# a,b\noak,red\nelm,tan\n", {}, "b", [["red", "tan"]]),
     ("5.1,x\n4.9,y\n", {}, 0, [[4.9], [5.1, 4.9]]),
+    ("# iris, 1988\n5.1,x\n4.9,y\n", {}, 0, [[4.9], [5.1, 4.9]]),
     ("q1,q2\nAge,Mass\n1,2\n3,5\n", {}, 0, [[1, 3], [1, 3]]),
     ("mass\n1 200\n2 150\n", {"header_row": 1}, "mass", [[200, 150], [1200, 2150]]),
     ("a,b\n250.1,1\n250.10,2\n", {}, "a", [["250.1", "250.10"]]),
@@ -127,6 +128,11 @@ def test_comments_above_the_table_are_left_out(comments, headings, sep):
 )
 def test_a_header_may_start_with_a_hash(text, expected):
     assert outcome(text) == (expected, "")
+
+
+@pytest.mark.parametrize("below", [",m2", "n,m2"])
+def test_a_hash_line_that_could_be_the_header_is_not_dropped_in_silence(below):
+    assert "Row 1 starts with #" in outcome(f"# of rooms,area\n{below}\n2,200\n3,300\n")[1]
 
 
 def test_the_advice_for_lookalikes_merges_them():

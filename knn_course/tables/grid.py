@@ -90,6 +90,8 @@ class Grid:
         if sep == " ":
             text = re.sub(r'("[^"\n]*")|[ \t]+', lambda found: found[1] or " ", text)
             text = re.sub(r"(?m)^ | $", "", text)
+        top = enumerate(text[:100_000].split("\n"), start=1)
+        self.spaced = {row for row, line in top if f"{sep} " in line}  # as a sentence is
         width = re.sub('"[^"]*"', "", text[: text.find("\n")]).count(sep) + 1
         if columns := _rectangle(text, sep, width, block=2**20):  # Quick, unless a row is longer.
             self.widths = np.full(len(columns[0]), width, np.int16)

@@ -102,11 +102,12 @@ def _leave_out_comments(grid: Grid, notes: list[str]) -> None:
     """Those are the lines at the top that start with #. But headings, or data, may do so too."""
     lines = (grid.sep.join(grid.row(row)) for row in map(int, grid.rows))
     count = next((at for at, line in enumerate(lines) if not COMMENT.match(line)), 0)
-    last, first, second = grid.rows.take([count - 1, count, count + 1], mode="clip")
-    if count and grid.filled[first] <= grid.filled[last] <= grid.widths[first]:
+    last, first = grid.rows.take([count - 1, count], mode="clip")
+    is_sentence = last in grid.spaced and first not in grid.spaced
+    if count and not is_sentence and grid.filled[first] <= grid.filled[last] <= grid.widths[first]:
         if (figures := list(filter(is_number, grid.row(first)))) and not _are_years(figures):
             count = 0 if any(map(is_number, grid.row(last))) else count - 1
-        elif not any(map(is_number, grid.row(second))):
+        else:
             cure = f"If it holds the headings, pass header_row={last}."
             notes.append(f"Row {last} starts with #, and was left out as a comment. {cure}")
     grid.rows = grid.rows[count:]
