@@ -351,20 +351,33 @@ def test_no_lessons_own_text_is_an_answer_but_a_new_cell_below_any_check_is():
 
 
 @pytest.mark.slow
-def test_a_lab_answer_typed_below_the_check_reaches_the_marker(tmp_path):
-    work = nbformat.read(NOTEBOOKS / THREE, 4)
-    below = [cell.id for cell in work.cells].index("why_scale-check") + 1
-    pasted = new_markdown_cell(work.cells[below].source.split("\n\n")[0])
-    notes = new_markdown_cell("## Notes\n\nAsk about this.")
-    work.cells[below:below] = [new_markdown_cell("Mass decides."), pasted, notes]
-    nbformat.write(work, tmp_path / "ann.ipynb")
+def test_a_lab_answer_in_a_text_cell_reaches_the_marker_and_a_note_earns_nothing(tmp_path):
+    answer, notes = "Mass decides.", "## Notes\n\nAsk about this."
+    (tmp_path / "class").mkdir()
+    for student in ("below", "prompt", "section", "far", "blank"):
+        work = nbformat.read(NOTEBOOKS / THREE, 4)
+        ids = [cell.id for cell in work.cells]
+        below = ids.index("why_scale-check") + 1
+        pasted = work.cells[below].source.split("\n\n")[0]
+        added = {"below": [answer, pasted, notes], "section": [notes], "far": [answer]}
+        place = below + (student == "far")
+        work.cells[place:place] = map(new_markdown_cell, added.get(student, []))
+        if student == "prompt":
+            work.cells[ids.index("why_scale-prompt")].source += f"\n\n{answer}"
+        nbformat.write(work, tmp_path / "class" / f"{student}.ipynb")
     (make_homework(tmp_path) / "assignment.toml").write_text(
-        'format = 1\ntitle = "Lab"\n[points]\nwhy_scale = 2'
+        'format = 1\ntitle = "Lab"\ncredit_for_attempts = true\n[points]\nwhy_scale = 2'
     )
     out = tmp_path / "out"
-    run("grade", tmp_path / "hw1", tmp_path / "ann.ipynb", "--out", out, "--no-sandbox")
-    [row] = [row for row in read_rows(out / "marks.csv") if row["exercise"] == "why_scale"]
-    assert row["answer"] == "Mass decides."
+    run("grade", tmp_path / "hw1", tmp_path / "class", "--out", out, "--no-sandbox")
+    rows = [row for row in read_rows(out / "marks.csv") if row["exercise"] == "why_scale"]
+    answers = {row["student"]: row["answer"] for row in rows}
+    assert "Write your answer here." in answers.pop("blank")
+    assert answers == {"below": answer, "prompt": answer, "section": notes, "far": answer}
+    grades = {row["student"]: row for row in read_rows(out / "grades.csv")}
+    assert [name for name in grades if grades[name]["total"] == "2"] == ["below", "prompt"]
+    waiting = [name for name in grades if grades[name]["status"] != "complete"]
+    assert waiting == ["far", "section"]
 
 
 def test_only_the_cells_that_an_answer_needs_are_run():

@@ -133,8 +133,9 @@ def test_only_a_new_cell_below_an_own_lessons_check_is_the_students(folder):
     work = nbformat.read(folder / "notebooks" / "bees.ipynb", 4)
     assert work.cells[-1].source.startswith("**Next:**")
     work.cells.append(nbformat.v4.new_markdown_cell("About ten."))
-    typed = read_notebook(nbformat.writes(work).encode()).typed_under("Wings", frozenset())
-    assert [cell.source for cell in typed] == ["About ten."]
+    found = read_notebook(nbformat.writes(work).encode())
+    assert found.text_under("Wings") == "About ten."
+    assert found.typed_under("Wings", frozenset()) == []  # it is past the lesson's next cell
 
 
 def test_students_check_the_instructors_exercises(folder, monkeypatch):

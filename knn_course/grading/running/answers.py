@@ -212,6 +212,12 @@ class TypedAnswer(Answer):
     def _prose(self) -> list[Cell]:
         return self.notebook.typed_under(self.question.title, self.question.handed_out)
 
+    def _blank(self, message: str = "") -> Outcome:
+        """What a student adds further down in a lesson may be an answer, or just a note."""
+        if self.notebook.lesson and (text := self.notebook.text_under(self.question.title)):
+            return Outcome("ungraded", "Is this text, further down, the answer?", answer=text)
+        return Outcome("unattempted", message)
+
     def _read(self, typed: Plain) -> Plain | Result:
         if self.question.kind == "choice":
             return read_letter(typed, self.question.letters)
@@ -222,7 +228,7 @@ class TypedAnswer(Answer):
         if not verdicts:
             prose = "\n\n".join(cell.source for cell in self._prose)
             message = f"The answer is in a text cell, and not in {name}."
-            return Outcome("ungraded", message, answer=prose) if prose else Outcome("unattempted")
+            return Outcome("ungraded", message, answer=prose) if prose else self._blank()
         last, checked = verdicts[0], verdicts[-1]
         if last.answer == checked.answer or last.status == checked.status != "answered":
             return last
@@ -286,7 +292,7 @@ class WrittenAnswer(TypedAnswer):
             return Outcome("answered", message, label, answer=text)
         if self._offered:
             return Outcome("ungraded", "The answer is not a text between quotes.")
-        return Outcome("unattempted", f"It goes between the quotes of {code(self.question.name)}.")
+        return self._blank(f"It goes between the quotes of {code(self.question.name)}.")
 
     def _content(self) -> list[str]:
         texts = [*self._readable, self.notebook.text_under(self.question.title)]

@@ -18,6 +18,7 @@ MAX_BYTES = 50_000_000
 MAX_SOURCE = 1_000_000  # characters in all the cells together, not counting their outputs
 HEADING = "### Exercise: "
 FOOTER_END = "for a hint.*"
+LESSON_FOOTER_END = ".solution()`."
 
 # The ids that publishing gives a lesson's text. No editor makes one of this form for a new cell.
 _GIVEN_ID = re.compile(r"[0-9a-f]{10}(-[0-9]+)?|next")
@@ -125,7 +126,8 @@ class Notebook:
             if cell.is_prompt:
                 if inside := f"{HEADING}{title}\n" in cell.source:
                     is_lesson = FOOTER_END not in cell.source
-                cell = replace(cell, source=cell.source.partition(FOOTER_END)[2])
+                end = LESSON_FOOTER_END if is_lesson else FOOTER_END
+                cell = replace(cell, source=cell.source.partition(end)[2])
             if inside:
                 found.append(cell)
         if not is_lesson:
@@ -143,6 +145,8 @@ class Notebook:
         """The student's part of that: not the handout's lines, nor a section after the check."""
         typed, is_past_check, is_elsewhere = [], False, False
         for cell in self._under(title):
+            if is_past_check and cell.is_given:  # the lesson has moved on
+                break
             is_past_check |= cell.is_check
             own = []
             for line in [] if cell.is_code else cell.source.split("\n"):
