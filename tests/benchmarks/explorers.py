@@ -1,5 +1,6 @@
 """The processor time that a new picture takes: `python -m tests.benchmarks.explorers`."""
 
+import gc
 import os
 import platform
 import time
@@ -73,6 +74,7 @@ def against_the_usual_way():
 def every_explorer():
     print("| Explorer | Start (ms) | Median change (ms) | Slowest change (ms) |\n|---|---|---|---|")
     for name, make in EXPLORERS.items():
+        gc.collect()  # or this one pays for clearing away the figures of those before
         start = milliseconds(make)
         explorer, changes = make(), []
         for key, control in explorer.controls.items():

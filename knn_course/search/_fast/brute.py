@@ -41,13 +41,14 @@ def search(
         visits = _sweep(metric, queries, rows, column, min(slab_rows, SORTED_SLAB), best)
 
     def search_block(slab: Slab, which: np.ndarray) -> float:
-        best[which] = slab.search(queries[_as_run(which)], best[which])
+        block = _as_run(which)
+        best[block] = slab.search(queries[block], best[block])
         return len(which) * len(slab.rows) / len(rows)
 
     def search_alone(visit: Visit) -> Best:
         return make_slab(visit[0]).search(queries, Best.empty(len(queries), best.k))
 
-    with threads.mapping(workers) as run:
+    with threads.mapping(workers, long_products=rows.shape[1] >= 16 and not is_few) as run:
         make_slab = partial(Slab, metric, rows, best.k, screens_for(metric, rows, len(queries)))
         if is_few:  # They cannot be shared out, so the rows are.
             for found in run(search_alone, visits):
@@ -67,15 +68,15 @@ def _plan(
     """The workers, the pairs in a block, the rows in a slab, and any column to sort them by."""
     width, is_other_power = rows.shape[1], metric.p not in (1, 2, np.inf)
     by_products = metric.kind != "hamming" and metric.p == 2 and len(queries) >= FEW_QUERIES
-    cost = 512 if is_other_power else 128  # of a pair, beside one in a matrix product
+    cost = 256 if is_other_power else 64  # of a pair, beside one in a matrix product
     cost, block_queries = (1, 512) if by_products else (cost, 128)
     work = len(queries) * (cost * len(rows) * (width + 32) + 2**14 * k)
     column = _telling_column(metric, queries, rows) if 8 * work >= THREADED_WORK else None
     # Matrix products have threads of their own, which suit short steps better than ours.
     is_long = work >= THREADED_WORK and (column is None or not by_products)
     workers = threads.worker_count() if is_long else 1
-    pairs = min(PAIRS // max(2, workers), 2**35 // cost // width)  # No interrupt waits long.
-    if is_long and width < 128:
+    pairs = min(PAIRS // max(2, workers), 2**34 // cost // width)  # No interrupt waits long.
+    if width < 128 and (is_long or not by_products):
         pairs //= 2  # so that the scores stay in the cache
     slab_rows = max(pairs // min(len(queries), block_queries), 64 * k)
     slab_rows = min(slab_rows, SLAB_CELLS // max(2, workers) // width, PAIRS // 32)

@@ -38,13 +38,13 @@ def shares(total: int, most: int, workers: int) -> list[slice]:
 
 
 @contextmanager
-def mapping(workers: int) -> Iterator[Callable[..., Iterator[Any]]]:
+def mapping(workers: int, long_products: bool = False) -> Iterator[Callable[..., Iterator[Any]]]:
     """A `map` on so many threads. An error or an interrupt drops the work not yet begun."""
-    blas = _blas()
-    if workers == 1:
-        yield map
-        return
-    with _cores, blas.limit(limits=1):  # BLAS's own threads would only compete with ours.
+    # BLAS's own threads would compete with ours, and once woken they spin for a while.
+    with _cores, _blas().limit(limits=None if long_products and workers == 1 else 1):
+        if workers == 1:
+            yield map
+            return
         pool = ThreadPoolExecutor(workers)
         try:
             yield pool.map
