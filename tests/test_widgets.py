@@ -10,7 +10,7 @@ from PIL import Image
 
 from knn_course import widgets
 from knn_course.models import KNNClassifier
-from knn_course.plots.map_tiles import predict_map
+from knn_course.plots.maps import predict_map
 from knn_course.widgets import controls, predictions
 from tests.explorers import BILLS, CLASSES, EXPLORERS, POINTS, SPECIES, settings_of
 

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .._support.inputs import as_classes, as_column, as_row, as_table, check_paired
+from .._support.map_tiles import vote_on_grid
 from .._support.types import ColumnLike, Label, MetricChoice, Model, RowLike, TableLike
 from ..models import KNNClassifier, vote
 from . import marks
@@ -133,6 +134,19 @@ class Neighborhood:
         counts = ", ".join(f"{n} for {class_name(name)}" for name, n in ranked[:3] if n)
         counts += ", …" * any(n for _, n in ranked[3:])
         return f"{counts} → {class_name(self.prediction)}{' (a tie)' if self.tied else ''}"
+
+
+def predict_map(model: KNNClassifier, grid: np.ndarray) -> np.ndarray:
+    """`model.predict` on a `marks.grid`, but quicker, for classes that are numbered from 0."""
+    if model.metric == "cosine":  # not a true metric
+        return np.asarray(model.predict(grid))
+    square = grid.reshape(marks.GRID, marks.GRID, 2)
+    cell = square[[0, 1], [0, 1]]
+    cell = model.scaler_.rescale(cell) if model.scaler_ else cell
+    diagonal = float(model.index_.metric.between(*cell))
+    steps = model.kneighbors, model.predict_from_neighbors
+    classes, power = model.classes_[model.targets_], int(model.weights == "distance")
+    return vote_on_grid(square, diagonal, *steps, classes, model.k, power)
 
 
 def metric_name(metric: MetricChoice, p: float | None = None) -> str:

@@ -4,7 +4,7 @@ A KD-tree cuts the rows into boxes. No row in a box is nearer to the query than 
 so when even that is farther than the k-th neighbor found so far, the whole box is skipped.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from .._support.inputs import check_choice, check_k, is_whole
 from ..distances import choose_metric
-from .ball_tree import MARGIN, Ball, BallTree
+from .ball_tree import Ball, BallTree
 
 TREES = {"kd_tree": "KD-tree", "ball_tree": "Ball tree"}
 EUCLIDEAN = choose_metric("euclidean")
@@ -38,6 +38,25 @@ class Box:
         greater = cls.of(node.greater, np.where(is_cut, node.split, low), high, depth + 1)
         return cls(low, high, np.concatenate([less.rows, greater.rows]), (less, greater), depth)
 
+    def bound(self, point: np.ndarray) -> float:
+        """No row inside is nearer to the point than this."""
+        return float(EUCLIDEAN.between(point[None], point.clip(self.low, self.high)[None])[0])
+
+
+def walk_boxes(
+    root: Box, point: np.ndarray, k: int, to_rows: np.ndarray
+) -> Iterator[tuple[Box, bool]]:
+    """The KD-tree search: each box that it comes to, and whether it goes in."""
+    nearest, waiting = np.full(k, np.inf), [root]
+    while waiting:
+        box = waiting.pop()
+        is_near = box.bound(point) <= nearest[-1]
+        yield box, is_near
+        if is_near and box.children:  # The nearer half goes on top, to be taken first.
+            waiting += sorted(box.children, key=lambda half: -half.bound(point))
+        elif is_near:
+            nearest = np.sort(np.append(nearest, to_rows[box.rows]))[:k]
+
 
 Region = Box | Ball
 
@@ -49,47 +68,22 @@ def level(region: Region, depth: int) -> list[Region]:
     return [part for child in region.children for part in level(child, depth)]
 
 
-def _distance(a: np.ndarray, b: np.ndarray) -> float:
-    return float(EUCLIDEAN.between(a[None], b[None])[0])
-
-
-def _bound(region: Region, point: np.ndarray) -> float:
-    """No row inside the region is nearer to the point than this."""
-    if isinstance(region, Box):
-        return _distance(point, point.clip(region.low, region.high))
-    return _distance(point, region.centre) * (1 - MARGIN) - region.radius
-
-
-def _nearest_last(region: Region, point: np.ndarray) -> Sequence[Region]:
-    if isinstance(region, Box):
-        return sorted(region.children, key=lambda box: -_bound(box, point))
-    return sorted(region.children, key=lambda ball: _distance(point, ball.centre))[::-1]
-
-
+@dataclass
 class Walk:
     """What a search has done. `distances` and `positions` are of the nearest rows so far."""
 
-    def __init__(self, tree: "Tree", point: np.ndarray, k: int, leaves: int | None) -> None:
-        self.point, self.region_distances = point, 0
-        self.opened: list[Region] = []  # leaves only
-        self.skipped: list[Region] = []
-        self.waiting = [tree.root]  # Some are left if the search is stopped early.
-        to_rows = EUCLIDEAN.between(point[None], tree.rows)  # Only those in opened leaves are read.
-        nearest = np.full(k, np.inf)
-        while self.waiting and len(self.opened) != leaves:
-            region = self.waiting.pop()
-            if _bound(region, point) > nearest[-1]:
-                self.skipped.append(region)
-            elif region.children:
-                self.waiting += _nearest_last(region, point)
-                self.region_distances += len(region.children)
-            else:
-                self.opened.append(region)
-                nearest = np.sort(np.append(nearest, to_rows[region.rows]))[:k]
-        self.measured = np.sort(np.concatenate([leaf.rows for leaf in self.opened]))
-        self.positions = self.measured[np.argsort(to_rows[self.measured], kind="stable")[:k]]
-        self.distances = to_rows[self.positions]
-        self.distances_computed = len(self.measured) + self.region_distances
+    point: np.ndarray
+    opened: list[Region]  # leaves only
+    skipped: list[Region]
+    waiting: list[Region]  # not yet decided, in a search that was stopped early
+    measured: np.ndarray
+    region_distances: int
+    distances: np.ndarray
+    positions: np.ndarray
+
+    @property
+    def distances_computed(self) -> int:
+        return len(self.measured) + self.region_distances
 
 
 class Tree:
@@ -103,7 +97,8 @@ class Tree:
         self.rows, self.name = rows, TREES[kind]
         self.root: Region
         if kind == "ball_tree":
-            self.root = BallTree(rows, EUCLIDEAN, leaf_size).root
+            self.balls = BallTree(rows, EUCLIDEAN, leaf_size)
+            self.root = self.balls.root
         else:
             self.root = Box.of(KDTree(rows, leaf_size).tree, rows.min(axis=0), rows.max(axis=0))
 
@@ -112,7 +107,32 @@ class Tree:
         check_k(k, len(self.rows), "X")
         if leaves is not None:
             check_count("leaves", leaves, 1)
-        return Walk(self, point, k, leaves)
+        to_rows = EUCLIDEAN.between(point[None], self.rows)  # Only those in opened leaves are read.
+        opened: list[Region] = []
+        skipped: list[Region] = []
+        waiting: list[Region] = [self.root]
+        region_distances = 0
+        steps: Iterator[tuple[Region, bool]]
+        if isinstance(self.root, Box):
+            steps = walk_boxes(self.root, point, k, to_rows)
+        else:
+            steps = (step[:2] for step in self.balls.trace(point, k).steps)
+        for region, is_opened in steps:
+            waiting.remove(region)
+            if not is_opened:
+                skipped.append(region)
+            elif region.children:
+                waiting += region.children
+                region_distances += len(region.children)
+            else:
+                opened.append(region)
+                if len(opened) == leaves:
+                    break
+        measured = np.sort(np.concatenate([leaf.rows for leaf in opened]))
+        best = measured[np.argsort(to_rows[measured], kind="stable")[:k]]
+        return Walk(
+            point, opened, skipped, waiting, measured, region_distances, to_rows[best], best
+        )
 
 
 def check_count(name: str, value: Any, least: int) -> None:

@@ -19,7 +19,7 @@ MAX_COLUMNS = 20_000
 
 @dataclass
 class Column:
-    """Some cells of one column, and the row of each. Arrow needs no Python string for a cell."""
+    """Some cells of one column, and the row of each."""
 
     name: str
     cells: pa.Array
@@ -129,8 +129,9 @@ class Grid:
         """The first cell of each row that is not empty."""
         cells = self.column(0).cells
         for later in range(1, len(self._columns)):
-            if (empty := pc.equal(cells, "")).true_count:
-                cells = pc.if_else(empty, self.column(later).cells, cells)
+            if not (empty := pc.equal(cells, "")).true_count:
+                break
+            cells = pc.if_else(empty, self.column(later).cells, cells)
         return Column("", cells, pa.array(self.rows))
 
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from ..models import KNNClassifier
 from ..plots import marks
 from ..plots.look import class_styles, label
-from ..plots.map_tiles import predict_map
+from ..plots.maps import predict_map
 from . import controls
 from .explorer import Explorer, Numbers, Setting, Start, Stroke
 

@@ -184,7 +184,7 @@ def tree_explorer(X: TableLike, query: RowLike | None = None, **start: Setting) 
         total = f"{walk.distances_computed:,} distances (brute force: {len(cloud.rows):,})"
         parts = f"{len(walk.measured):,} to rows and {walk.region_distances:,} to regions"
         label(ax, f"{TREES[tree]}: {total}\n{parts}")
-        return vars(walk)
+        return vars(walk) | {"distances_computed": walk.distances_computed}
 
     others = {
         "tree": controls.choice("Tree", [(name, kind) for kind, name in TREES.items()]),

@@ -16,8 +16,7 @@ from .._support.types import ColumnLike, TableLike
 from ..models import KNNClassifier, KNNRegressor, vote
 from ..plots import marks, results
 from ..plots.look import GREY, INK, SERIES_COLOURS, axis_label, label, plain
-from ..plots.map_tiles import predict_map
-from ..plots.maps import Cloud, Truth, styles_of
+from ..plots.maps import Cloud, Truth, predict_map, styles_of
 from ..scores import rmse
 from ..selection import cross_validate
 from . import controls

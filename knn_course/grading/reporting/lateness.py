@@ -5,7 +5,7 @@ import re
 from knn_course.grading.reporting.roster import Roster
 from knn_course.grading.reporting.scorecards import Scorecard, Summary
 from knn_course.grading.running.questions import number
-from knn_course.grading.setting.policy import LateRule
+from knn_course.grading.setting.policy import LateRule, penalty_in_words
 
 TWICE = (
     "The totals include your [late] rule. If the platform deducts for lateness too, as Canvas's "
@@ -38,9 +38,7 @@ def apply_late_rule(rule: LateRule, roster: Roster | None, summary: Summary) -> 
         elif days := max(0, (1 if days is None else days) - rule.extensions.get(student, 0)):
             result.is_late, result.penalty = True, rule.percent(days)
             if result.penalty and result.whole.typed is None:
-                delay = "1 day" if days == 1 else f"{number(days)} days"
-                late = "late" if is_flat else f"{delay} late"
-                result.deduction = f"{late}, which takes {number(result.penalty)}% off"
+                result.deduction = penalty_in_words(result.penalty, None if is_flat else days)
             sections["Late"].append(f"{student}: {number(result.total)}, {result.status}")
         else:
             result.is_late = False

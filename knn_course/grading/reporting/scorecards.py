@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from knn_course.grading.records import digest
 from knn_course.grading.running.batch import Work
 from knn_course.grading.running.questions import Outcome, Question
+from knn_course.grading.setting.policy import after_penalty
 
 TOTAL = "total"
 OK = "ok"  # the adjustment that leaves the sum as it is
@@ -73,7 +74,7 @@ class Scorecard:
         """The late penalty comes last, but a typed total is final."""
         if self.whole.typed is not None:
             return self.whole.typed
-        return self.adjusted and round(self.adjusted * (1 - self.penalty / 100), 4)
+        return self.adjusted and after_penalty(self.adjusted, self.penalty)
 
     @property
     def adjusted(self) -> float | None:

@@ -200,7 +200,12 @@ def course_cells() -> set[str]:
     return {cell.source for lesson in lessons for cell in lesson.cells}
 
 
+@cache
+def _course_lines() -> list[set[str]]:
+    return [set(source.splitlines()) for source in course_cells()]
+
+
 def _is_copied(cell: Cell) -> bool:
     """A cell of the course gets a new id when it is split or pasted."""
     lines = set(filter(None, cell.source.splitlines()))
-    return any(lines <= set(source.splitlines()) for source in course_cells())
+    return any(lines <= given for given in _course_lines())

@@ -23,7 +23,7 @@ from knn_course.grading.running.sandbox import NOBODY, Confinement, find_sandbox
 from knn_course.grading.running.submissions import Submission, open_submissions
 from knn_course.grading.setting.assignment import SECRET, SETTINGS, load_assignment
 from knn_course.grading.setting.authoring import prove
-from knn_course.grading.setting.policy import days_begun
+from knn_course.grading.setting.policy import after_penalty, days_begun, penalty_in_words
 from knn_course.grading.setting.rehearsal import missing_import, rehearse
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -103,8 +103,8 @@ def run(root: Path) -> None:
     results: dict[str, Any] = {"output": to_text(output), "visibility": "visible", "tests": tests}
     if percent := assignment.late.percent(days := _days_late(metadata)):
         earned = sum(test["score"] for test in tests)
-        results["score"] = round(earned * (1 - percent / 100), 4)
-        late = f"It is {days} day{'s' * (days > 1)} late, which takes {number(percent)}% off."
+        results["score"] = after_penalty(earned, percent)
+        late = f"It is {penalty_in_words(percent, days)}."
         results["output"] += f" {late}"
         row = {"name": "Late", "max_score": 0, "output": late, "visibility": "after_published"}
         tests.append(row | {"score": round(results["score"] - earned, 4)})

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from knn_course.exercises.definitions import Exercise
+from knn_course.grading.running.questions import number
 
 # What the checks can name in any exercise of a kind, when it is all that is wrong.
 SLIPS = {
@@ -41,6 +42,16 @@ class LateRule:
 def days_begun(due: datetime, time: datetime) -> int:
     """To the minute, which is all that Brightspace has."""
     return max(0, math.ceil((time.replace(second=0, microsecond=0) - due) / timedelta(days=1)))
+
+
+def after_penalty(mark: float, percent: float) -> float:
+    return round(mark * (1 - percent / 100), 4)
+
+
+def penalty_in_words(percent: float, days: float | None) -> str:
+    """Without days, for a penalty that does not depend on them."""
+    delay = "" if days is None else "1 day " if days == 1 else f"{number(days)} days "
+    return f"{delay}late, which takes {number(percent)}% off"
 
 
 def mistake_labels(exercise: Exercise) -> list[str]:

@@ -4,24 +4,26 @@ From a tile's centre to any of its points, no distance changes by more than the 
 Where even that much could not turn the vote, one search settles the whole tile.
 """
 
-import numpy as np
+from collections.abc import Callable
 
-from ..models import KNNClassifier
-from .marks import GRID
+import numpy as np
 
 SIDES = (4, 2)  # of the tiles, in grid points
 
 
-def predict_map(model: KNNClassifier, points: np.ndarray) -> np.ndarray:
-    """`model.predict` on a `marks.grid`, but quicker, for classes that are numbered from 0."""
-    if model.metric == "cosine":  # not a true metric
-        return np.asarray(model.predict(points))
-    grid = points.reshape(GRID, GRID, 2)
-    cell = grid[[0, 1], [0, 1]]
-    cell = model.scaler_.rescale(cell) if model.scaler_ else cell
-    diagonal = float(model.index_.metric.between(*cell))
-    k, classes = model.k, model.classes_[model.targets_]
-    power = int(model.weights == "distance")  # A vote weighs 1 / distance**power.
+def vote_on_grid(
+    grid: np.ndarray,
+    diagonal: float,
+    search: Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]],
+    decide: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    classes: np.ndarray,
+    k: int,
+    power: int,
+) -> np.ndarray:
+    """Class numbers, under a true metric and weights of 1 / distance**power.
+
+    `diagonal` is the distance across one cell, and `classes` has each training row's number.
+    """
     winners = np.full(grid.shape[:2], -1)
     for side in SIDES:
         is_open = winners[::side, ::side] < 0
@@ -29,8 +31,8 @@ def predict_map(model: KNNClassifier, points: np.ndarray) -> np.ndarray:
             break
         centres = (grid[::side, ::side] + grid[side - 1 :: side, side - 1 :: side])[is_open] / 2
         radius = 0.501 * (side - 1) * diagonal  # with room for rounding
-        distances, positions = model.kneighbors(centres, min(len(classes), k + k // 2 + 6))
-        leaders = np.asarray(model.predict_from_neighbors(distances[:, :k], positions[:, :k]))
+        distances, positions = search(centres, min(len(classes), k + k // 2 + 6))
+        leaders = decide(distances[:, :k], positions[:, :k])
         agrees = classes[positions] == leaders[:, None]
         surely_votes = distances < distances[:, [k]] - 2 * radius
         may_vote = distances <= distances[:, [k - 1]] + 2 * radius
@@ -42,5 +44,5 @@ def predict_map(model: KNNClassifier, points: np.ndarray) -> np.ndarray:
         tiles = winners.reshape(len(is_open), side, -1, side).swapaxes(1, 2)
         tiles[is_open] = np.where(is_sure, leaders, -1)[:, None, None]
     if (winners < 0).any():
-        winners[winners < 0] = model.predict(grid[winners < 0])
+        winners[winners < 0] = decide(*search(grid[winners < 0], k))
     return winners.ravel()
